@@ -28,6 +28,7 @@ class Worker(Construct):
         )
         self.function.add_environment("WORKLOADS", package)
         self.function.add_environment("WORKLOAD", workload.name)
+        self.function.add_environment("ORT_DISABLE_TELEMETRY", "1")  # for any workload that imports onnxruntime
         base.watch_async_events(self.function)
         self.function.configure_async_invoke(
             retry_attempts=workload.retries,

@@ -165,3 +165,8 @@ def test_wrong_setting_fails_the_synth_with_one_sentence(run_app):
     process, _ = run_app(stage="prod", stages={"prod": {"quotas": {"perday": 5}}})
     assert (process.returncode, process.stderr.count("\n")) == (1, 1)
     assert "The setting quotas.perday is wrong" in process.stderr
+
+
+def test_no_worker_sends_onnxruntime_telemetry(deployed):
+    workers = [entry for name, entry in deployed.resources("Lambda::Function").items() if "Worker" in name]
+    assert {worker["Properties"]["Environment"]["Variables"]["ORT_DISABLE_TELEMETRY"] for worker in workers} == {"1"}

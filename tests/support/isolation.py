@@ -13,6 +13,7 @@ def isolate(environment):
         AWS_DEFAULT_REGION="us-east-1",
         AWS_ENDPOINT_URL="http://127.0.0.1:9",
         AWS_EC2_METADATA_DISABLED="true",
+        ORT_DISABLE_TELEMETRY="1",
         COATCHECK_ZONES_DIR=str(Path(__file__).parents[1] / "fixtures" / "zones"),  # in place of a download
         AWS_CONFIG_FILE=os.devnull,
         AWS_SHARED_CREDENTIALS_FILE=os.devnull,

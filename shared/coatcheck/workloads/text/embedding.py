@@ -10,6 +10,9 @@ from functools import cache
 from itertools import accumulate, groupby
 from pathlib import Path
 
+# onnxruntime sends telemetry to Microsoft unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
