@@ -9,7 +9,7 @@ import botocore.session
 from botocore.config import Config
 
 from coatcheck.access.keys import Keys
-from coatcheck.table import Table
+from coatcheck.storage.table import Table
 from coatcheck_infra.settings import LOCAL, stack_name
 
 LOCAL_REGION = "us-east-1"

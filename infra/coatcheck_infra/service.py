@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from constructs import Construct
 
 from coatcheck import workloads as registry
-from coatcheck_infra.alerts import Alerts
-from coatcheck_infra.api import Api
-from coatcheck_infra.audio.construct import Audio
-from coatcheck_infra.claude import ClaudeAccess
-from coatcheck_infra.failures import Failures
-from coatcheck_infra.foundation import Foundation, Runner
-from coatcheck_infra.functions import Functions
-from coatcheck_infra.live import Live
-from coatcheck_infra.loader import Loader
+from coatcheck_infra.constructs.alerts import Alerts
+from coatcheck_infra.constructs.api import Api
+from coatcheck_infra.constructs.claude import ClaudeAccess
+from coatcheck_infra.constructs.failures import Failures
+from coatcheck_infra.constructs.foundation import Foundation, Runner
+from coatcheck_infra.constructs.functions import Functions
+from coatcheck_infra.constructs.live import Live
+from coatcheck_infra.constructs.loader import Loader
+from coatcheck_infra.constructs.storage import Storage
+from coatcheck_infra.constructs.upkeep import Events, Sweeper
+from coatcheck_infra.constructs.webhooks import Webhooks
+from coatcheck_infra.constructs.worker import Worker
 from coatcheck_infra.monitoring.alarms import Alarms
 from coatcheck_infra.monitoring.dashboard import Dashboard
-from coatcheck_infra.monitoring.signals import Signals
+from coatcheck_infra.monitoring.metrics import Signals
 from coatcheck_infra.problem import Problem
 from coatcheck_infra.settings import ClaudeSettings, Settings
-from coatcheck_infra.storage import Storage
-from coatcheck_infra.upkeep import Events, Sweeper
 from coatcheck_infra.waivers import waive
-from coatcheck_infra.webhooks import Webhooks
-from coatcheck_infra.worker import Worker
+from coatcheck_infra.workloads.audio.construct import Audio
 
 _AUDIO = "coatcheck.workloads.audio"
 

@@ -12,7 +12,7 @@ from coatcheck.access.quotas import Limits
 from coatcheck.claude import Connection
 from coatcheck.jobs.policy import Policy
 from coatcheck.model import Options
-from coatcheck.webhooks import WebhookSettings
+from coatcheck.notifications.webhooks import WebhookSettings
 from coatcheck.workloads import BUILT_IN
 from coatcheck.workloads.audio.models import Bounds
 from coatcheck_infra.problem import Problem

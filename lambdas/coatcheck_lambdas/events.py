@@ -4,12 +4,12 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from coatcheck.jobs.archive import archive
 from coatcheck.jobs.job import Job, Status
-from coatcheck_lambdas import batch
+from coatcheck.jobs.upkeep.archive import archive
+from coatcheck_lambdas import records
 from coatcheck_lambdas.metrics import Metric
 from coatcheck_lambdas.wiring import blobs, bucket, count, lambda_handler, logger
-from coatcheck_lambdas.wiring.notices import enqueue_webhook, live
+from coatcheck_lambdas.wiring.notifications import enqueue_webhook, live
 
 _ENDINGS = {Status.COMPLETED: Metric.COMPLETED, Status.FAILED: Metric.FAILED, Status.CANCELLED: Metric.CANCELLED}
 _JOB = {"Keys": {"PK": {"S": [{"prefix": "JOB#"}]}, "SK": {"S": ["METADATA"]}}}
@@ -19,11 +19,11 @@ FILTERS: list[dict[str, Any]] = [{"eventName": ["INSERT", "REMOVE"], "dynamodb":
 
 @lambda_handler
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    return batch.process(event, _handle)
+    return records.process(event, _handle)
 
 
-def _handle(record: batch.Record) -> None:
-    job = batch.job_of(record)
+def _handle(record: records.Record) -> None:
+    job = records.job_of(record)
     logger.append_keys(job_id=job.job_id)
     if job.owes_webhook and record["eventName"] != "REMOVE":  # it has just ended, or is being restored
         enqueue_webhook(job)

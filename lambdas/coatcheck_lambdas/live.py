@@ -5,12 +5,12 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from coatcheck.errors import OUR_FAULT, ApiError, InternalError, Unauthorized
-from coatcheck.jobs.desk import JOB_ID
-from coatcheck.live import Subscribe
+from coatcheck.jobs.service import JOB_ID
 from coatcheck.logs import without_text
+from coatcheck.notifications.live import Subscribe
 from coatcheck.validation import parse
 from coatcheck_lambdas.wiring import lambda_handler, logger, store
-from coatcheck_lambdas.wiring.notices import live, tickets
+from coatcheck_lambdas.wiring.notifications import live, tickets
 
 
 @lambda_handler

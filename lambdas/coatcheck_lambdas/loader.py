@@ -7,7 +7,7 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from coatcheck.logs import without_text
-from coatcheck.reference import Reference
+from coatcheck.storage.reference import Reference
 from coatcheck_lambdas.wiring import lambda_handler, logger, table
 from coatcheck_lambdas.wiring.workloads import workloads
 

@@ -3,7 +3,7 @@
 from coatcheck_lambdas.startup import loading
 
 with loading():
-    from coatcheck_lambdas.api import submit_routes  # noqa: F401 (nearly every call is a submit)
-    from coatcheck_lambdas.api.resolver import handler
+    from coatcheck_lambdas.http.resolver import handler
+    from coatcheck_lambdas.routes import submits  # noqa: F401 (nearly every call is a submit)
 
 __all__ = ["handler"]

@@ -3,7 +3,7 @@
 from coatcheck_lambdas.startup import loading
 
 with loading():
-    from coatcheck_lambdas.api import job_routes  # noqa: F401 (nearly every call is a poll)
-    from coatcheck_lambdas.api.resolver import handler
+    from coatcheck_lambdas.http.resolver import handler
+    from coatcheck_lambdas.routes import jobs  # noqa: F401 (nearly every call is a poll)
 
 __all__ = ["handler"]

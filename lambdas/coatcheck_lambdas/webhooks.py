@@ -5,20 +5,20 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from coatcheck.webhooks.courier import Courier
-from coatcheck.webhooks.secrets import Secrets
-from coatcheck.webhooks.sender import Sender
-from coatcheck_lambdas import batch
+from coatcheck.notifications.webhooks.delivery import Courier
+from coatcheck.notifications.webhooks.secrets import Secrets
+from coatcheck.notifications.webhooks.sender import Sender
+from coatcheck_lambdas import records
 from coatcheck_lambdas.wiring import desk, lambda_handler, logger, table
-from coatcheck_lambdas.wiring.notices import enqueue_webhook, webhook_settings
+from coatcheck_lambdas.wiring.notifications import enqueue_webhook, webhook_settings
 
 
 @lambda_handler
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    return batch.process(event, _deliver)
+    return records.process(event, _deliver)
 
 
-def _deliver(message: batch.Record) -> None:
+def _deliver(message: records.Record) -> None:
     logger.append_keys(job_id=message["body"])
     courier().deliver(message["body"])
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from coatcheck.logs import best_effort
-from coatcheck.table import ConditionFailed, Item, Table, key
+from coatcheck.storage.table import ConditionFailed, Item, Table, key
 
 _FORGET_SECONDS = 600
 

@@ -23,8 +23,8 @@ RUNS = 3
 
 
 def coatcheck(folder):
-    from coatcheck.workloads.text.analysis import run
     from coatcheck.workloads.text.models import TextRequest
+    from coatcheck.workloads.text.runner import run
 
     job = SimpleNamespace(assets=folder, claude=None, report=lambda *_: None, attach=lambda *_: None)
 

@@ -15,11 +15,11 @@ from pathlib import Path
 
 import numpy as np
 
-from coatcheck.workloads.text import sentiment_examples
-from coatcheck.workloads.text.embedding import Vectors, load_encoder
-from coatcheck.workloads.text.linkage import Integers
+from coatcheck.workloads.text.encoding import sentiment_examples
+from coatcheck.workloads.text.encoding.encoder import Vectors, load_encoder
+from coatcheck.workloads.text.encoding.sentiment import HEAD, LABELS, classify
 from coatcheck.workloads.text.models import Sentiment
-from coatcheck.workloads.text.sentiment import HEAD, LABELS, classify
+from coatcheck.workloads.text.topics.linkage import Integers
 
 Example = tuple[str, Sentiment]
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from coatcheck import Client
-from coatcheck_infra.cli.smoke_jobs import SMOKE_JOBS
+from coatcheck_cli.commands.smoke_jobs import SMOKE_JOBS
 from fake_claude import YARD, message
 from live import COATCHECK, coatcheck, eventually
 from photos import KINDS

@@ -9,7 +9,7 @@ import pytest
 from calls import new_call
 from coatcheck.jobs.job import Status
 from coatcheck.jobs.store import JobStore
-from coatcheck.table import encode
+from coatcheck.storage.table import encode
 from coatcheck_infra.settings import LOCAL, stack_name
 from coatcheck_lambdas.metrics import NAMESPACE
 from fake_claude import YARD, error, message, write_clusters

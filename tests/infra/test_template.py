@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from coatcheck_lambdas.api.route import all_routes
+from coatcheck_lambdas.http.route import all_routes
 from grants import GRANTS
 from harness import TABLE
 

@@ -2,7 +2,7 @@ import pytest
 
 from coatcheck.errors import ValidationError
 from coatcheck_lambdas import wiring
-from coatcheck_lambdas.api.route import all_routes
+from coatcheck_lambdas.http.route import all_routes
 
 JOB_ROUTES = [route for route in all_routes() if "{id}" in route.path]
 

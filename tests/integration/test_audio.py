@@ -10,9 +10,9 @@ from coatcheck.breaker import Breaker
 from coatcheck.workloads.audio.downloads import Order
 from coatcheck.workloads.audio.models import Bounds, Found
 from coatcheck.workloads.audio.provider import Paused, Provider, Rejected
-from coatcheck_infra.local.provider import CREDENTIALS, Simulation, serve
+from coatcheck_infra.workloads.audio.provider import CREDENTIALS, Simulation, serve
 from coatcheck_lambdas import wiring
-from coatcheck_lambdas.wiring.audio import send_order
+from coatcheck_lambdas.workloads.audio.wiring import send_order
 from harness import aws_reply
 
 

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from coatcheck import batches
+from coatcheck.jobs.submit import batches
 from coatcheck_lambdas import wiring
 from harness import Killed, die, refused
 

@@ -4,7 +4,7 @@ from unittest import mock
 
 import pytest
 
-from coatcheck.jobs.worker import AttemptFailed
+from coatcheck.jobs.run.worker import AttemptFailed
 from harness import failure_record, refused
 
 

@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from coatcheck import live
+from coatcheck.notifications import live
 from coatcheck_lambdas import wiring
 
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from coatcheck.jobs.job import Job
-from coatcheck.jobs.worker import AttemptFailed
-from coatcheck.table import decode
+from coatcheck.jobs.run.worker import AttemptFailed
+from coatcheck.storage.table import decode
 from harness import Killed, Service, die, failure_record, refused
 
 ANY = st.integers(0, 99)

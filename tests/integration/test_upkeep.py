@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from coatcheck.jobs.job import Status
-from coatcheck.table import Write, key
+from coatcheck.storage.table import Write, key
 from coatcheck_lambdas import wiring
 from harness import refused
 

@@ -6,7 +6,7 @@ from unittest import mock
 import httpx
 import pytest
 
-from coatcheck.jobs.worker import AttemptFailed
+from coatcheck.jobs.run.worker import AttemptFailed
 from harness import refused, throttled
 from probe import runner
 

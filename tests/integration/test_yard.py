@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from coatcheck.claude import Connection
-from coatcheck.reference import Reference
+from coatcheck.storage.reference import Reference
 from coatcheck.workloads.yard import WORKLOAD, analysis
 from coatcheck.workloads.yard.plant_lists import read_list
 from coatcheck_lambdas import wiring

@@ -15,10 +15,10 @@ import httpx
 from botocore.awsrequest import AWSResponse
 from moto.server import ThreadedMotoServer
 
-from coatcheck.table import encode, key
+from coatcheck.storage.table import encode, key
 from coatcheck_infra.settings import Settings
 from coatcheck_lambdas import error_handler, events, live, proxy, status, sweeper, webhooks, wiring, worker
-from coatcheck_lambdas.api.route import all_routes
+from coatcheck_lambdas.http.route import all_routes
 from coatcheck_lambdas.wiring import submits, workers, workloads
 from grants import is_allowed
 

@@ -46,8 +46,9 @@ def emulate(seed):
 
 
 def command_line(seed):
+    import coatcheck_cli
     from coatcheck.jobs.policy import Policy
-    from coatcheck_infra import cli, settings
+    from coatcheck_infra import settings
 
     # Only the waits are shortened.
     hurried = {"policy": Policy(redispatch_seconds=4, grace_seconds=4)}
@@ -55,7 +56,7 @@ def command_line(seed):
     from coatcheck_infra.local import stack
 
     stack.EMULATOR = [__file__, "emulate", seed]
-    cli.main()
+    coatcheck_cli.main()
 
 
 if __name__ == "__main__":

@@ -7,13 +7,13 @@ import pytest
 import xlsxwriter
 from rich.table import Table
 
-from coatcheck.workloads.text.markdown import escaped
 from coatcheck.workloads.text.models import TextResult
-from coatcheck_infra.cli import files
-from coatcheck_infra.cli.report import print_clusters
-from coatcheck_infra.cli.service import remote_url
-from coatcheck_infra.cli.surveys import compared, read_survey
-from coatcheck_infra.cli.terminal import from_markdown, print_table
+from coatcheck.workloads.text.writing.markdown import escaped
+from coatcheck_cli import files
+from coatcheck_cli.service import remote_url
+from coatcheck_cli.terminal import from_markdown, print_table
+from coatcheck_cli.workloads.text.report import print_clusters
+from coatcheck_cli.workloads.text.surveys import compared, read_survey
 from coatcheck_infra.problem import Problem
 
 REQUEST = {"surveyTitle": "Shops", "theme": "prices", "baseline": [{"id": "1", "sentence": "Far too dear."}]}
@@ -27,7 +27,7 @@ def modules_loaded_by(code):
 
 
 def test_help_loads_neither_cdk_nor_botocore_nor_the_models():
-    loaded = modules_loaded_by("from coatcheck_infra.cli import main; sys.argv[1:] = ['--help']; main()")
+    loaded = modules_loaded_by("from coatcheck_cli import main; sys.argv[1:] = ['--help']; main()")
     assert "typer" in loaded
     assert not loaded & {"aws_cdk", "jsii", "botocore", "numpy", "onnxruntime", "coatcheck.workloads"}
 
@@ -53,7 +53,7 @@ def test_users_text_is_neither_markup_nor_a_terminal_command(capsys):
 
 
 def test_options_that_do_not_go_together_exit_with_2_and_one_sentence():
-    program = "from coatcheck_infra.cli import main; main()"
+    program = "from coatcheck_cli import main; main()"
     run = subprocess.run([sys.executable, "-c", program, "yard", "--sun", "full_sun"], capture_output=True, text=True)
     assert (run.returncode, run.stderr) == (2, "Give the yard's --zip, or its --zone.\n")
 

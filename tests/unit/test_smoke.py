@@ -5,8 +5,8 @@ import httpx
 import pytest
 
 from coatcheck import Client, client
-from coatcheck_infra.cli.smoke import smoke
-from coatcheck_infra.cli.smoke_jobs import SMOKE_JOBS
+from coatcheck_cli.commands.smoke import smoke
+from coatcheck_cli.commands.smoke_jobs import SMOKE_JOBS
 from coatcheck_infra.problem import Problem
 
 COUNTS = {"positive": 0, "negative": 8, "neutral": 0}

@@ -9,9 +9,9 @@ import pytest
 import trustme
 
 from coatcheck.errors import ValidationError
-from coatcheck.webhooks import WebhookSettings
-from coatcheck.webhooks.addresses import check_url
-from coatcheck.webhooks.sender import NoAnswer, NotAllowed, Sender
+from coatcheck.notifications.webhooks import WebhookSettings
+from coatcheck.notifications.webhooks.addresses import check_url
+from coatcheck.notifications.webhooks.sender import NoAnswer, NotAllowed, Sender
 from receiver import Receiver
 
 PUBLIC = "93.184.216.34"

@@ -16,13 +16,13 @@ from ministack.core import lambda_runtime
 from ministack.services import dynamodb, eventbridge, lambda_svc, scheduler
 from ministack.services.cloudformation import provisioners
 
-from coatcheck_infra.local import savings
+from coatcheck_infra.local import speedups
 
 Record = dict[str, Any]
 
 
 def install() -> None:
-    savings.install()
+    speedups.install()
     hide_the_hosts_packages()
     lambda_svc.invoke_async_with_retry = invoke_async
     eventbridge._dispatch_to_lambda = deliver_schedule

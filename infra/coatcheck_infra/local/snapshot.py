@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from coatcheck.bucket import Bucket
-from coatcheck.table import decode
+from coatcheck.storage.bucket import Bucket
+from coatcheck.storage.table import decode
 from coatcheck_infra.deployment import Deployment
 from coatcheck_infra.local.state import write_whole
 from coatcheck_infra.problem import Problem

@@ -19,12 +19,12 @@ from coatcheck.jobs.job import DAY
 from coatcheck.jobs.store import JobStore
 from coatcheck_infra.deployment import DUMMY_KEY, LOCAL_REGION, Deployment
 from coatcheck_infra.local.deploy import deploy
-from coatcheck_infra.local.outside import outside_services
-from coatcheck_infra.local.provider import Simulation
+from coatcheck_infra.local.external import outside_services
 from coatcheck_infra.local.snapshot import Snapshot
 from coatcheck_infra.local.state import Endpoint, State, write_whole
 from coatcheck_infra.problem import Problem
 from coatcheck_infra.settings import LOCAL_SETTINGS, Settings
+from coatcheck_infra.workloads.audio.provider import Simulation
 
 EMULATOR = ["-m", "coatcheck_infra.local.emulator"]
 

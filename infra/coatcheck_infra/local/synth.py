@@ -9,7 +9,10 @@ from coatcheck_infra.settings import Settings
 
 def main(settings: str, outdir: str) -> None:
     """A Problem goes to standard output, for the parent to show."""
-    from coatcheck_infra.stack import CoatcheckStack, new_app  # slow, and Ctrl-C may come meanwhile
+    from coatcheck_infra.stack import (
+        CoatcheckStack,
+        new_app,  # slow, and Ctrl-C may come meanwhile
+    )
 
     app = new_app(outdir)
     try:

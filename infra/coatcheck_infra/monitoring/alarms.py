@@ -4,7 +4,7 @@ from aws_cdk import Duration
 from constructs import Construct
 
 from coatcheck.workload import Workload
-from coatcheck_infra.monitoring.signals import Signals, total
+from coatcheck_infra.monitoring.metrics import Signals, total
 from coatcheck_lambdas.metrics import Metric
 
 

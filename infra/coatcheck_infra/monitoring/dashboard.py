@@ -6,7 +6,7 @@ from aws_cdk import aws_cloudwatch as cloudwatch
 from aws_cdk import aws_logs as logs
 from constructs import Construct
 
-from coatcheck_infra.monitoring.signals import Signals
+from coatcheck_infra.monitoring.metrics import Signals
 from coatcheck_lambdas.metrics import NAMESPACE, SERVICE, Metric
 
 _PERCENTILES = ("p50", "p95", "p99")

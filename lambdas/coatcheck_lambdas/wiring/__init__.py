@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 from aws_lambda_powertools import Logger
 
 from coatcheck.access.keys import Keys
-from coatcheck.bucket import Bucket
 from coatcheck.jobs.blobs import Blobs
-from coatcheck.jobs.desk import Desk
+from coatcheck.jobs.service import Desk
 from coatcheck.jobs.store import JobStore
-from coatcheck.table import Table
+from coatcheck.storage.bucket import Bucket
+from coatcheck.storage.table import Table
 from coatcheck_lambdas import metrics
 from coatcheck_lambdas.metrics import Metric
 from coatcheck_lambdas.wiring.sdk import client

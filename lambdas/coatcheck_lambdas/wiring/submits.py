@@ -5,8 +5,8 @@ from functools import cache
 
 from coatcheck.access.anonymous import AnonymousLimits
 from coatcheck.access.quotas import Limits, Quotas
-from coatcheck.jobs.intake import Intake
 from coatcheck.jobs.policy import Policy
+from coatcheck.jobs.submit.intake import Intake
 from coatcheck_lambdas.wiring import blobs, store, table
 from coatcheck_lambdas.wiring.workloads import admission, dispatch, workloads
 

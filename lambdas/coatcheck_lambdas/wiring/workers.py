@@ -6,9 +6,9 @@ from typing import Any
 
 from coatcheck.breaker import Breaker
 from coatcheck.claude import Claude, Connection
-from coatcheck.jobs.cache import ResultCache
-from coatcheck.jobs.failures import Failures
-from coatcheck.jobs.worker import Worker
+from coatcheck.jobs.run.cache import ResultCache
+from coatcheck.jobs.run.worker import Worker
+from coatcheck.jobs.upkeep.failures import Failures
 from coatcheck_lambdas.metrics import Metric
 from coatcheck_lambdas.wiring import blobs, count, store, table
 from coatcheck_lambdas.wiring.sdk import client

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from coatcheck import workloads as registry
 from coatcheck.jobs.job import Job
-from coatcheck.jobs.sweeper import Sweeper
+from coatcheck.jobs.upkeep.sweeper import Sweeper
 from coatcheck.workload import Admission, Workload
 from coatcheck_lambdas.wiring import store
 from coatcheck_lambdas.wiring.sdk import client

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from coatcheck.errors import Unauthorized, ValidationError
 from coatcheck.model import Model
-from coatcheck.table import LIST_INDEX, Item, Table, Write, key
+from coatcheck.storage.table import LIST_INDEX, Item, Table, Write, key
 
 CACHE_SECONDS = 30
 ANONYMOUS = "anonymous"

@@ -10,7 +10,7 @@ from coatcheck.access.keys import Caller
 from coatcheck.errors import RateLimited, ValidationError
 from coatcheck.jobs.job import DAY
 from coatcheck.model import Options
-from coatcheck.table import ConditionFailed, Table, key
+from coatcheck.storage.table import ConditionFailed, Table, key
 
 _MINUTES_CLEARED = 30  # each charge drops this many past minutes, which keeps the item under one write unit
 

@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass
 
 from coatcheck.errors import Unauthorized
-from coatcheck.table import ConditionFailed, Item, Table, Write, key
+from coatcheck.storage.table import ConditionFailed, Item, Table, Write, key
 
 TICKET_SECONDS = 60
 

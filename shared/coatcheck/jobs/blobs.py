@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from coatcheck.bucket import Bucket, Stored
 from coatcheck.errors import NotFound
 from coatcheck.jobs.job import DAY, Blob, Job
 from coatcheck.jobs.store import partition
-from coatcheck.table import Table, Write, key
+from coatcheck.storage.bucket import Bucket, Stored
+from coatcheck.storage.table import Table, Write, key
 
 PREFIX = "jobs/"
 _UPLOAD = "upload"

@@ -10,7 +10,7 @@ from itertools import islice
 
 from coatcheck.jobs.job import Job, Status
 from coatcheck.jobs.transitions import Refused
-from coatcheck.table import DUE_INDEX, LIST_INDEX, Check, ConditionFailed, Item, Table, Write, key
+from coatcheck.storage.table import DUE_INDEX, LIST_INDEX, Check, ConditionFailed, Item, Table, Write, key
 
 _DUE_SHARDS = 8  # part of the stored format: it may grow, but fewer would strand open jobs
 _DUE_PAGE = 500

@@ -8,12 +8,12 @@ from collections import Counter
 import pytest
 from markdown_it import MarkdownIt
 
-from coatcheck.workloads.text import analysis
-from coatcheck.workloads.text.analysis import run
+from coatcheck.workloads.text import runner
 from coatcheck.workloads.text.models import TextRequest
-from coatcheck.workloads.text.quotes import MAX_QUOTE
-from coatcheck.workloads.text.titles import MAX_TITLE
-from coatcheck_infra.cli.demo import SURVEY
+from coatcheck.workloads.text.runner import run
+from coatcheck.workloads.text.writing.quotes import MAX_QUOTE
+from coatcheck.workloads.text.writing.titles import MAX_TITLE
+from coatcheck_cli.commands.demo import SURVEY
 
 EXAMPLE = json.loads(SURVEY.read_text(encoding="utf-8"))
 CRASHES = ["App crashes on launch", "It crashes when I open it", "Keeps crashing at startup"]
@@ -127,7 +127,7 @@ def test_the_theme_alone_is_no_title(analyze):
 
 
 def test_many_clusters_are_grouped_and_no_title_repeats(running_job, monkeypatch):
-    monkeypatch.setattr(analysis, "cluster", lambda vectors, *_: range(len(vectors)))
+    monkeypatch.setattr(runner, "cluster", lambda vectors, *_: range(len(vectors)))
     result = run(TextRequest(**EXAMPLE), running_job)
     titles = [item.title for item in result.clusters + result.groups]
 

@@ -7,9 +7,9 @@ from markdown_it import MarkdownIt
 
 from coatcheck.claude import Connection
 from coatcheck.claude.client import ClaudeClient
-from coatcheck.workloads.text.analysis import run
 from coatcheck.workloads.text.models import TextRequest
-from coatcheck_infra.cli.demo import SURVEY
+from coatcheck.workloads.text.runner import run
+from coatcheck_cli.commands.demo import SURVEY
 from fake_claude import error, message, write_clusters
 
 EXAMPLE = TextRequest.model_validate_json(SURVEY.read_bytes())

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from coatcheck.workloads.text.clustering import ONE_OFF, cluster, group
-from coatcheck.workloads.text.embedding import load_encoder, unit
-from coatcheck.workloads.text.linkage import average_linkage
+from coatcheck.workloads.text.encoding.encoder import load_encoder, unit
+from coatcheck.workloads.text.topics.clustering import ONE_OFF, cluster, group
+from coatcheck.workloads.text.topics.linkage import average_linkage
 
 TOPICS = {
     "crashes": "App crashes on launch | It crashes when I open it | Keeps crashing at startup",

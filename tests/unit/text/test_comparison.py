@@ -3,10 +3,10 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from coatcheck.workloads.text.answers import Answer, Comment, Row
-from coatcheck.workloads.text.comparison import compare, fisher, holm
-from coatcheck.workloads.text.contrasts import key_differences
-from coatcheck.workloads.text.topics import Member, Topic
+from coatcheck.workloads.text.reading.answers import Answer, Comment, Row
+from coatcheck.workloads.text.statistics.comparison import compare, fisher, holm
+from coatcheck.workloads.text.topics.topic import Member, Topic
+from coatcheck.workloads.text.writing.contrasts import key_differences
 
 SIZES = Counter(baseline=100, comparison=100)
 

@@ -5,7 +5,7 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from coatcheck.workloads.text.embedding import Encoder, load_encoder
+from coatcheck.workloads.text.encoding.encoder import Encoder, load_encoder
 
 TEXTS = [f"Order {number} came {'very ' * (number % 7)}late" for number in range(50)]
 

@@ -5,10 +5,10 @@ import io
 import numpy as np
 import pytest
 
-from coatcheck.workloads.text.answers import Answer, Comment, Row
-from coatcheck.workloads.text.export import export_csv
-from coatcheck.workloads.text.findings import Findings
-from coatcheck.workloads.text.topics import Member, Topic
+from coatcheck.workloads.text.reading.answers import Answer, Comment, Row
+from coatcheck.workloads.text.reports.export import export_csv
+from coatcheck.workloads.text.statistics.findings import Findings
+from coatcheck.workloads.text.topics.topic import Member, Topic
 
 
 def export(text, id="1", title="Title"):

@@ -1,10 +1,10 @@
 import numpy as np
 
-from coatcheck.workloads.text.answers import Answer, Comment, Row
-from coatcheck.workloads.text.insights import key_insights, recurring_terms
-from coatcheck.workloads.text.quotes import quotes
-from coatcheck.workloads.text.topics import Member, Topic
-from coatcheck.workloads.text.vocabulary import Vocabulary
+from coatcheck.workloads.text.reading.answers import Answer, Comment, Row
+from coatcheck.workloads.text.topics.topic import Member, Topic
+from coatcheck.workloads.text.writing.insights import key_insights, recurring_terms
+from coatcheck.workloads.text.writing.quotes import quotes
+from coatcheck.workloads.text.writing.vocabulary import Vocabulary
 
 
 def topic(positive=(), negative=()):

@@ -1,7 +1,7 @@
 import pytest
 
-from coatcheck.workloads.text.answers import Answer, Comment, Row
-from coatcheck.workloads.text.language import mostly_not_english
+from coatcheck.workloads.text.english.language import mostly_not_english
+from coatcheck.workloads.text.reading.answers import Answer, Comment, Row
 
 
 def foreign(*texts):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from coatcheck.workloads.text.markdown import escaped, quoted
+from coatcheck.workloads.text.writing.markdown import escaped, quoted
 
 PIECES = [*"\\`*_[]()<>&~|!#$@:./ \na", "**", "&amp;", "<b>", "http://a.example", "\n\n# ", "](", "~~"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from coatcheck.workloads.text.phrases import phrases
+from coatcheck.workloads.text.english.phrases import phrases
 
 
 def found(text):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from coatcheck.workloads.text.embedding import Encoded, load_encoder
-from coatcheck.workloads.text.sentiment import classify
+from coatcheck.workloads.text.encoding.encoder import Encoded, load_encoder
+from coatcheck.workloads.text.encoding.sentiment import classify
 
 # None of these is in the training script.
 FEEDBACK = {

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from coatcheck.workloads.text.clustering import ONE_OFF, cluster
-from coatcheck.workloads.text.embedding import load_encoder
+from coatcheck.workloads.text.encoding.encoder import load_encoder
+from coatcheck.workloads.text.topics.clustering import ONE_OFF, cluster
 
 _THREE_TOPICS = """
 The food was cold | My meal arrived lukewarm | Cold soup and cold chips

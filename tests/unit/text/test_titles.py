@@ -1,11 +1,11 @@
 import pytest
 
-from coatcheck.workloads.text.answers import Comment, Row, distinct_answers
-from coatcheck.workloads.text.embedding import load_encoder
-from coatcheck.workloads.text.findings import Findings
-from coatcheck.workloads.text.sentiment import classify
-from coatcheck.workloads.text.topics import Member, Topic
-from coatcheck.workloads.text.writing import write
+from coatcheck.workloads.text.encoding.encoder import load_encoder
+from coatcheck.workloads.text.encoding.sentiment import classify
+from coatcheck.workloads.text.reading.answers import Comment, Row, distinct_answers
+from coatcheck.workloads.text.statistics.findings import Findings
+from coatcheck.workloads.text.topics.topic import Member, Topic
+from coatcheck.workloads.text.writing.extractive import write
 
 REFUNDS = ["Refunds are too slow.", "Still waiting for my refund", "The refund took three weeks", "So slow to refund"]
 PIN = ["How do I change my PIN?", "I want to change my PIN", "Can I pick a new PIN?", "Where can I change my PIN?"]

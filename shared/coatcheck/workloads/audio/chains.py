@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from coatcheck.model import Model
-from coatcheck.table import ConditionFailed, Item, Table, key
+from coatcheck.storage.table import ConditionFailed, Item, Table, key
 from coatcheck.workloads.audio.models import MAX_RUN_SECONDS
 from coatcheck.workloads.audio.provider import Export
 from coatcheck.workloads.audio.tokens import Waits, partition

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import NoReturn, TypeVar
 
 from coatcheck.jobs import transitions
-from coatcheck.jobs.attempt import Attempt
 from coatcheck.jobs.blobs import Blobs
 from coatcheck.jobs.job import Event, Job, JobError, Lease
+from coatcheck.jobs.run.attempt import Attempt
 from coatcheck.jobs.store import JobStore
 from coatcheck.jobs.transitions import Refused
 from coatcheck.model import Model

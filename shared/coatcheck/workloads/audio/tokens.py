@@ -9,7 +9,7 @@ from botocore.exceptions import ClientError
 
 from coatcheck.logs import aws_error_code
 from coatcheck.model import Model
-from coatcheck.table import ConditionFailed, Item, Table, Write, key
+from coatcheck.storage.table import ConditionFailed, Item, Table, Write, key
 
 if TYPE_CHECKING:
     from types_boto3_stepfunctions import SFNClient

@@ -33,7 +33,7 @@ WORKLOAD = Workload(
     description="Clusters survey answers by topic, with titles, sentiment and insights, and compares two sets.",
     request=TextRequest,
     result=TextResult,
-    runner="coatcheck.workloads.text.analysis:run",
+    runner="coatcheck.workloads.text.runner:run",
     memory_mb=3008,
     timeout_seconds=900,
     cacheable=True,
@@ -46,6 +46,6 @@ WORKLOAD = Workload(
         "numpy/f2py/*",
     ),
     assets=MODEL,
-    files=Files(_FILE_TYPES, FileOptions, "coatcheck.workloads.text.files:read"),
+    files=Files(_FILE_TYPES, FileOptions, "coatcheck.workloads.text.reading.files:read"),
     estimate_seconds=lambda request: 3 + request.size / 400,
 )

@@ -1,0 +1,51 @@
+"""The `coatcheck` command. Commands import what they need when they run, so that help is instant."""
+
+import signal
+import sys
+
+import typer
+
+from coatcheck.errors import ApiError
+from coatcheck_cli.commands import demo, jobs, smoke, submit
+from coatcheck_cli.extra import require_local_extra
+from coatcheck_cli.operations import dlq, keys, up
+from coatcheck_cli.terminal import say
+from coatcheck_cli.workloads.text import analyze
+from coatcheck_cli.workloads.yard import plants, recommend
+from coatcheck_infra.problem import Misuse, Problem
+
+app = typer.Typer(
+    help="Slow work behind HTTP: submit, get a ticket, collect the result.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(up.up)
+app.command()(demo.demo)
+app.command()(analyze.analyze)
+app.command()(recommend.yard)
+app.command()(submit.submit)
+app.command()(smoke.smoke)
+app.add_typer(jobs.app, name="jobs")
+app.add_typer(keys.app, name="keys")
+app.add_typer(plants.app, name="plants")
+app.add_typer(dlq.app, name="dlq")
+
+
+def main() -> None:
+    # Both stop a command as Ctrl-C does, also where a shell started it in the background with SIGINT ignored.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        _run()
+    except (Problem, ApiError) as problem:
+        say(str(problem))
+        sys.exit(2 if isinstance(problem, Misuse) else 1)
+
+
+def _run() -> None:
+    try:
+        app()
+    except ModuleNotFoundError:
+        require_local_extra()
+        raise

@@ -1,0 +1,123 @@
+"""`coatcheck jobs`."""
+
+from itertools import islice
+from typing import Annotated
+
+import typer
+
+from coatcheck.jobs.job import Status
+from coatcheck_cli.options import AsJson, Key, LocalState, Url, Wait
+from coatcheck_cli.service import connected
+from coatcheck_cli.terminal import print_json, say
+
+app = typer.Typer(help="List, show, wait for, watch, cancel, retry and delete jobs.", no_args_is_help=True)
+
+JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
+
+
+@app.command("list")
+def list_jobs(
+    status: Annotated[
+        Status | None,
+        typer.Option(case_sensitive=False, metavar="WORD", help="pending, processing, completed, failed or cancelled."),
+    ] = None,
+    workload: Annotated[str | None, typer.Option(metavar="NAME", help="Only this workload's.")] = None,
+    limit: Annotated[int, typer.Option(min=1, max=10**6, metavar="N", help="At most this many.")] = 20,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+    folder: LocalState = None,
+) -> None:
+    """List jobs, newest first."""
+    from coatcheck_cli.job_report import print_jobs
+
+    with connected(url, key, folder) as service:
+        found = list(islice(service.client.list(status=status, workload=workload), limit + 1))
+    if as_json:
+        print_json([job.to_dict() for job in found[:limit]])
+    elif found:
+        print_jobs(found[:limit])
+    else:
+        say("There are no such jobs." if status or workload else "There are no jobs.")
+    if found[limit:]:
+        say("There are more; raise --limit to see them.")
+
+
+@app.command()
+def show(job_id: JobId, as_json: AsJson = False, url: Url = None, key: Key = None, folder: LocalState = None) -> None:
+    """Show a job as it is now, with its result or its error."""
+    from coatcheck_cli.job_report import print_job
+
+    with connected(url, key, folder) as service:
+        job = service.client.get(job_id)
+    if as_json:
+        print_json(job.to_dict())
+    else:
+        print_job(job)
+
+
+@app.command()
+def wait(
+    job_id: JobId,
+    timeout: Annotated[float | None, typer.Option(min=0, metavar="SECONDS", help="Then exit with 124.")] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+    folder: LocalState = None,
+) -> None:
+    """Wait for a job and print its result. Exits with 1 if it failed or was cancelled."""
+    from coatcheck_cli.job_report import print_outcome
+    from coatcheck_cli.waiting import follow
+
+    with connected(url, key, folder) as service:
+        print_outcome(follow(service, job_id, as_json, timeout), as_json)
+
+
+@app.command()
+def watch(job_id: JobId, as_json: AsJson = False, url: Url = None, key: Key = None, folder: LocalState = None) -> None:
+    """Print each change of a job as it happens. Exits with 1 if it failed or was cancelled."""
+    from coatcheck.client import completed
+    from coatcheck_cli.job_report import print_change
+
+    with connected(url, key, folder) as service:
+        for job in service.client.watch(job_id):
+            print_change(job, as_json)
+        completed(job)
+
+
+@app.command()
+def cancel(job_id: JobId, as_json: AsJson = False, url: Url = None, key: Key = None, folder: LocalState = None) -> None:
+    """Cancel a job that has not ended."""
+    with connected(url, key, folder) as service:
+        job = service.client.cancel(job_id)
+    if as_json:
+        print_json(job.to_dict())
+    else:
+        say(f"Cancelled job {job.job_id}.")
+
+
+@app.command()
+def retry(
+    job_id: JobId,
+    wait: Wait = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+    folder: LocalState = None,
+) -> None:
+    """Run a failed or cancelled job's request again, and print the new job's id."""
+    from coatcheck_cli.waiting import hand_over
+
+    with connected(url, key, folder) as service:
+        hand_over(service, service.client.retry(job_id), wait, as_json)
+
+
+@app.command()
+def delete(job_id: JobId, as_json: AsJson = False, url: Url = None, key: Key = None, folder: LocalState = None) -> None:
+    """Stop a job, and erase its input and its result."""
+    with connected(url, key, folder) as service:
+        service.client.delete(job_id)
+    if as_json:
+        print_json({"jobId": job_id, "deleted": True})
+    else:
+        say(f"Deleted job {job_id}.")

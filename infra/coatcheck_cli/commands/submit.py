@@ -1,0 +1,36 @@
+"""`coatcheck submit`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from coatcheck_cli import files
+from coatcheck_cli.options import AsJson, Key, LocalState, Url, Wait
+from coatcheck_cli.service import connected
+from coatcheck_infra.problem import Misuse
+
+
+def submit(
+    workload: Annotated[str, typer.Argument(help="text, yard, audio or one of your own.")],
+    file: Annotated[Path, typer.Argument(help="The request as JSON, or a file that the workload reads; - is stdin.")],
+    wait: Wait = False,
+    idempotency_key: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="For 24 hours, the same key and request give the same job.")
+    ] = None,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+    folder: LocalState = None,
+) -> None:
+    """Submit a job to any workload, and print its id."""
+    from coatcheck_cli.waiting import hand_over
+
+    if idempotency_key and not (idempotency_key.isascii() and idempotency_key.isprintable()):
+        raise Misuse("--idempotency-key must be printable ASCII.")
+    content = sys.stdin.buffer.read() if str(file) == "-" else files.read(file)
+    # Given the path, the client labels it JSON, and the API says where it is malformed.
+    request = file if file.suffix.lower() == ".json" else content
+    with connected(url, key, folder) as service:
+        hand_over(service, service.client.submit(workload, request, idempotency_key=idempotency_key), wait, as_json)

@@ -1,0 +1,94 @@
+"""Shows jobs on a terminal."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+
+from rich.table import Column, Table
+from rich.text import Text
+
+from coatcheck.jobs.view import JobView
+from coatcheck_cli.terminal import console, plain, print_json, print_table, styled
+
+_COLOURS = {"PENDING": "yellow", "PROCESSING": "cyan", "COMPLETED": "green", "FAILED": "red", "CANCELLED": "dim"}
+
+
+def print_outcome(job: JobView, as_json: bool) -> None:
+    if as_json:
+        print_json(job.to_dict())
+    elif job.workload == "text":
+        from coatcheck.workloads.text.models import TextResult
+        from coatcheck_cli.workloads.text.report import print_clusters
+
+        print_clusters(TextResult.model_validate(job.result))
+    elif job.workload == "yard":
+        from coatcheck.workloads.yard.models import YardResult
+        from coatcheck_cli.workloads.yard.report import print_yard
+
+        print_yard(YardResult.model_validate(job.result))
+    else:
+        print_json(job.result)
+
+
+def print_jobs(jobs: Sequence[JobView]) -> None:
+    if not console().is_terminal:
+        for job in jobs:
+            print(plain(job.job_id), plain(job.workload), job.status, job.created_at.isoformat(), _took(job), sep="\t")
+        return
+    whole_id = Column("Job", no_wrap=True, min_width=36)  # it is there to be copied
+    table = Table(whole_id, "Workload", "Status", "Created", Column("Took", justify="right"), box=None)
+    table.padding, table.pad_edge = (0, 2, 0, 0), False
+    for job in jobs:
+        created = f"{job.created_at.astimezone():%b %d %H:%M}"
+        table.add_row(styled(job.job_id), styled(job.workload), _status(job), created, _took(job))
+    print_table(table)
+
+
+def print_change(job: JobView, as_json: bool) -> None:
+    """One line, at once."""
+    if as_json:
+        print(json.dumps(job.to_dict()), flush=True)
+    else:
+        percent = "" if job.progress is None else f"{job.progress:4}%"
+        parts = filter(None, [styled(f"{datetime.now().astimezone():%X}", "dim"), _status(job), Text(percent)])
+        console().print(*parts, *([styled(job.stage)] if job.stage else []))
+
+
+def print_job(job: JobView) -> None:
+    percent = "" if job.progress is None else f", {job.progress}%"
+    rows: dict[str, str | Text | None] = {
+        "Job": job.job_id,
+        "Workload": job.workload,
+        "Status": _status(job),
+        "Stage": f"{job.stage}{percent}" if job.stage and job.result is None else None,
+        "Error": f"{job.error.type}: {job.error.message}" if job.error else None,
+        "Retriable": ("yes" if job.error.retriable else "no") if job.error else None,
+        "Retry of": job.retry_of,
+        "Cached": "yes" if job.cached else None,
+        "Webhook": ": ".join(filter(None, [job.webhook.status, job.webhook.error])) if job.webhook else None,
+        "Attempts": str(job.attempts),
+        "Created": _time(job.created_at),
+        "Ended": _time(job.completed_at or job.failed_at or job.cancelled_at),
+        "Took": _took(job),
+        "Expires": _time(job.expires_at),
+    }
+    table = Table.grid(Column(style="dim"), Column(overflow="fold"), padding=(0, 2))
+    for name, value in rows.items():
+        if value:
+            table.add_row(name, value if isinstance(value, Text) else styled(value))
+    print_table(table)
+    if job.result is not None:
+        print()
+        print_outcome(job, as_json=False)
+
+
+def _status(job: JobView) -> Text:
+    return Text(job.status, _COLOURS[job.status])
+
+
+def _took(job: JobView) -> str:
+    return "" if job.duration is None else f"{job.duration:.{1 if job.duration < 10 else 0}f}s"
+
+
+def _time(moment: datetime | None) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M:%S %Z}" if moment else ""

@@ -1,0 +1,1 @@
+"""The commands that run or operate a stack. They need the extra `local`."""

@@ -1,0 +1,93 @@
+"""Finds the service that a command is a client of, and starts the local stack if that is the one."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from coatcheck.errors import ApiError, RateLimited, Unauthorized
+from coatcheck_cli.extra import require_local_extra
+from coatcheck_cli.terminal import console, plain, say
+from coatcheck_infra.local.state import DEFAULT_FOLDER, Endpoint, State
+from coatcheck_infra.problem import Misuse, Problem
+
+if TYPE_CHECKING:
+    from coatcheck.client import Client
+
+TIMED_OUT = 124  # as timeout(1) exits
+
+
+@dataclass(frozen=True)
+class Service:
+    client: "Client"
+    local: Endpoint | None
+    is_temporary: bool
+    """It stops with this command, and so would any job that is not waited for."""
+
+
+def remote_url(url: str | None, folder: Path | None) -> str | None:
+    """An option outranks the environment."""
+    if url is not None and folder is not None:
+        raise Misuse("Give --url or --state, not both.")
+    if url == "":  # a script's unset variable must not send the job somewhere else
+        raise Misuse("--url is empty.")
+    return None if folder else url or os.environ.get("COATCHECK_URL") or None
+
+
+@contextmanager
+def connected(url: str | None, key: str | None, folder: Path | None) -> Iterator[Service]:
+    from coatcheck.client import Client, ClientError, WaitTimeout
+
+    with ExitStack() as held:
+        local, is_temporary = None, False
+        if (url := remote_url(url, folder)) is None:
+            state = State(folder or DEFAULT_FOLDER)
+            if (local := state.running()) is None:
+                local, is_temporary = _start(state, held), True
+            url, key = local.url, key or local.api_key
+        try:
+            yield Service(held.enter_context(Client(url, key)), local, is_temporary)
+        except WaitTimeout as error:
+            say(plain(str(error)))
+            raise typer.Exit(TIMED_OUT) from None
+        except Unauthorized:
+            raise Problem("The API key is missing, wrong or revoked; set --key or COATCHECK_API_KEY.") from None
+        except RateLimited as error:
+            wait = f" (it frees up in {error.retry_after:,} seconds)" if error.retry_after else ""
+            raise Problem(plain(f"{str(error).rstrip('.')}{wait}.")) from None
+        except (ApiError, ClientError) as error:
+            raise Problem(as_sentence(error)) from None
+
+
+def as_sentence(error: Exception) -> str:
+    """In the command line's words: a field of the API is named as the option that sets it."""
+    message = plain(str(error))
+    if isinstance(error, ApiError):
+        for theirs, ours in _WORDING.items():
+            message = message.replace(theirs, ours)
+    return message if message.endswith((".", "?", "!")) else f"{message}."
+
+
+_WORDING = {
+    "textColumn": "--text-column",
+    "idColumn": "--id-column",
+    "groupColumn": "--group-column",
+    "baselineValue": "--baseline-value",
+    "comparisonValue": "--comparison-value",
+    "Set sheet": "Set --sheet",
+    "zipCode must": "The ZIP code must",
+    ", as zone": ", as --zone",
+    "body is not valid JSON": "The request is not valid JSON",
+}
+
+
+def _start(state: State, held: ExitStack) -> Endpoint:
+    require_local_extra(otherwise=", or pass --url")
+    from coatcheck_infra.local.stack import local_stack
+
+    console(stderr=True).print("Starting the local stack; `coatcheck up` would keep one ready.", style="dim")
+    return held.enter_context(local_stack(state, port=0)).endpoint

@@ -1,0 +1,44 @@
+"""Waits for a job, with a progress bar on standard error."""
+
+from rich.progress import BarColumn, Progress, SpinnerColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from coatcheck.client import JobCancelled, JobFailed, JobView, WaitTimeout
+from coatcheck_cli.job_report import print_outcome
+from coatcheck_cli.service import Service
+from coatcheck_cli.terminal import console, plain, print_json, say
+
+
+def follow(service: Service, job: JobView | str, as_json: bool = False, timeout: float | None = None) -> JobView:
+    """The completed job. Any other ending is raised, after a script has been given the job."""
+    screen = console(stderr=True)
+    label = TextColumn("{task.description:<12}", markup=False)
+    columns = SpinnerColumn(), label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    try:
+        with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as progress:
+            bar = progress.add_task("pending")
+
+            def show(now: JobView) -> None:
+                progress.update(bar, description=plain(now.stage or now.status.lower()), completed=now.progress or 0)
+
+            # Someone is watching a bar, so it keeps moving. A script backs off.
+            interval = 1 if screen.is_terminal else None
+            return service.client.wait(job, timeout=timeout, on_progress=show, interval=interval)
+    except (JobFailed, JobCancelled, WaitTimeout) as error:
+        if as_json:
+            print_json(error.job.to_dict())
+        raise
+    except KeyboardInterrupt:
+        job_id = job if isinstance(job, str) else job.job_id
+        goes_on = "goes on when the stack next runs" if service.is_temporary else "goes on"
+        say(plain(f"Stopped waiting; job {job_id} {goes_on}, and `coatcheck jobs` can wait for it or cancel it."))
+        raise
+
+
+def hand_over(service: Service, job: JobView, wait: bool, as_json: bool) -> None:
+    """Prints a new job's id or, if it is waited for, its result."""
+    if wait or service.is_temporary:
+        print_outcome(follow(service, job, as_json), as_json)
+    elif as_json:
+        print_json(job.to_dict())
+    else:
+        print(plain(job.job_id))

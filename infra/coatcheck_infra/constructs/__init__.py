@@ -1,0 +1,1 @@
+"""The parts that the `Coatcheck` construct is made of."""

@@ -1,0 +1,97 @@
+"""The REST API, with the function that writes and the one that only reads."""
+
+import json
+from collections.abc import Sequence
+
+from aws_cdk import Duration
+from aws_cdk import aws_apigateway as gateway
+from aws_cdk import aws_lambda as lambda_
+from constructs import Construct
+
+from coatcheck import errors
+from coatcheck.jobs import blobs
+from coatcheck.storage.table import LIST_INDEX
+from coatcheck_infra.constructs.foundation import Foundation, Runner
+from coatcheck_lambdas.http.bodies import binary_types
+from coatcheck_lambdas.http.resolver import HEADERS, NO_SUCH_ROUTE
+from coatcheck_lambdas.http.route import all_routes
+
+# The gateway's own errors, in our format.
+_GATEWAY_ERRORS = {
+    "DEFAULT_4XX": errors.ValidationError("The gateway could not read the request"),
+    "DEFAULT_5XX": errors.InternalError(errors.OUR_FAULT),
+    "MISSING_AUTHENTICATION_TOKEN": errors.NotFound(NO_SUCH_ROUTE),  # its word for an unknown route
+    "RESOURCE_NOT_FOUND": errors.NotFound(NO_SUCH_ROUTE),
+    "REQUEST_TOO_LARGE": errors.PayloadTooLarge("body is over the limit of 4 MiB"),
+    "THROTTLED": errors.RateLimited("The API is getting too many requests", retry_after=1),
+}
+
+
+class Api(Construct):
+    def __init__(self, scope: Construct, id: str, base: Foundation, workers: Sequence[Runner]) -> None:
+        super().__init__(scope, id)
+        functions = {"proxy": self._proxy(base, workers), "status": self._status(base)}
+        self.proxy = functions["proxy"]
+        for function in functions.values():
+            base.tell_workloads(function)
+            function.add_environment("ALLOWED_ORIGINS", ",".join(base.settings.allowed_origins))
+            if base.settings.anonymous:
+                function.add_environment("ANONYMOUS", base.settings.anonymous.model_dump_json())
+            base.storage.grant_items(function, "KEY BATCH", "GetItem")
+            base.storage.grant_items(function, "JOB", "BatchGetItem")
+
+        routes = all_routes()
+        headers = {field.alias for route in routes if route.headers for field in route.headers.model_fields.values()}
+        self.rest_api = gateway.RestApi(
+            self,
+            "Gateway",
+            rest_api_name=f"coatcheck-{base.settings.stage}",
+            endpoint_types=[gateway.EndpointType.REGIONAL],
+            # By name: "*/*" would break the CORS preflight.
+            binary_media_types=sorted({kind for worker in workers for kind in binary_types(worker.workload)}),
+            cloud_watch_role=False,  # it is one per account, and not ours to set
+            deploy_options=gateway.StageOptions(
+                stage_name=base.settings.stage,
+                throttling_rate_limit=base.settings.requests_per_second,
+                throttling_burst_limit=2 * base.settings.requests_per_second,
+                tracing_enabled=True,
+            ),
+            default_cors_preflight_options=gateway.CorsOptions(
+                allow_origins=list(base.settings.allowed_origins),
+                allow_headers=["Authorization", "Content-Type", *sorted(filter(None, headers))],
+                max_age=Duration.hours(2),
+            ),
+        )
+        self.rest_api.node.try_remove_child("Endpoint")  # the stack has an output with a readable name
+        names = [worker.workload.name for worker in workers]
+        for route in (route for route in routes if route.is_in(names)):
+            integration = gateway.LambdaIntegration(functions[route.function], scope_permission_to_method=False)
+            self.rest_api.root.resource_for_path(route.path).add_method(route.method, integration)
+        for kind, error in _GATEWAY_ERRORS.items():
+            self._word_gateway_error(kind, error)
+
+    def _proxy(self, base: Foundation, workers: Sequence[Runner]) -> lambda_.Function:
+        proxy = base.functions.add(self, "Proxy", "proxy", memory_mb=512, timeout_seconds=28, sdk_attempts=3)
+        base.grant_intake(proxy, workers)
+        base.storage.grant_items(proxy, "BATCH", "PutItem")
+        for worker in workers:
+            if worker.workload.uploads:
+                base.storage.accept_uploads(proxy, worker.workload.uploads.prefix)
+        return proxy
+
+    def _status(self, base: Foundation) -> lambda_.Function:
+        status = base.functions.add(self, "Status", "status", memory_mb=256, timeout_seconds=10, sdk_attempts=3)
+        base.storage.grant_items(status, "JOB", "GetItem")
+        base.storage.grant_items(status, "TENANT", "Query", index=LIST_INDEX)
+        base.storage.grant_objects(status, blobs.PREFIX, "GetObject")
+        return status
+
+    def _word_gateway_error(self, kind: str, error: errors.ApiError) -> None:
+        headers = HEADERS | ({"Retry-After": str(error.retry_after)} if error.retry_after else {})
+        self.rest_api.add_gateway_response(
+            kind,
+            type=gateway.ResponseType.of(kind),
+            status_code=None if kind.startswith("DEFAULT") else str(error.status),  # a default keeps the true status
+            response_headers={name: f"'{value}'" for name, value in headers.items()},
+            templates={"application/json": json.dumps(error.body.to_dict())},
+        )

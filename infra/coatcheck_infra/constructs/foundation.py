@@ -1,0 +1,97 @@
+"""What every part of the service builds on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from aws_cdk import Duration
+from aws_cdk import aws_lambda as lambda_
+from aws_cdk import aws_lambda_event_sources as sources
+from aws_cdk import aws_sqs as sqs
+from constructs import Construct
+
+from coatcheck import workloads
+from coatcheck.workload import Workload
+from coatcheck_infra.constructs.alerts import Alerts
+from coatcheck_infra.constructs.functions import Functions
+from coatcheck_infra.constructs.storage import Storage
+from coatcheck_infra.settings import Settings
+
+
+class Runner(Protocol):
+    """What runs a workload's jobs: a worker function, or a state machine with a function for its tasks."""
+
+    @property
+    def workload(self) -> Workload: ...
+
+    @property
+    def function(self) -> lambda_.Function: ...
+
+    def grant_dispatch(self, caller: lambda_.Function) -> None: ...
+
+
+@dataclass(frozen=True)
+class Foundation:
+    settings: Settings
+    storage: Storage
+    functions: Functions
+    alerts: Alerts
+
+    def tell_workloads(self, function: lambda_.Function) -> None:
+        function.add_environment("WORKLOADS", ",".join(self.settings.workloads))
+        connected = filter(self.settings.connects, workloads.load(self.settings.workloads))
+        function.add_environment("CONNECTED_WORKLOADS", ",".join(connected))
+
+    def grant_intake(self, function: lambda_.Function, runners: Sequence[Runner]) -> None:
+        """All that a function needs to accept jobs."""
+        self.tell_workloads(function)
+        function.add_environment("POLICY", self.settings.policy.model_dump_json())
+        function.add_environment("QUOTAS", self.settings.quotas.model_dump_json())
+        self.storage.grant_jobs(function)
+        self.storage.grant_items(function, "JOB IDEMPOTENCY", "GetItem", "PutItem")  # in one transaction
+        self.storage.grant_items(function, "QUOTA", "GetItem", "UpdateItem")
+        for runner in runners:
+            runner.grant_dispatch(function)
+
+    def read_stream(self, function: lambda_.Function, filters: Sequence[Mapping[str, Any]], failed: sqs.IQueue) -> None:
+        """The table's stream takes two readers at most."""
+        function.add_event_source(
+            sources.DynamoEventSource(
+                self.storage.table,
+                starting_position=lambda_.StartingPosition.TRIM_HORIZON,
+                filters=[lambda_.FilterCriteria.filter(pattern) for pattern in filters],
+                batch_size=100,
+                report_batch_item_failures=True,
+                retry_attempts=10,
+                on_failure=sources.SqsDlq(failed),
+            )
+        )
+        lag = function.metric("IteratorAge", statistic="Maximum")
+        self.alerts.alarm(function, "StreamLag", lag, above=300_000, meaning="A stream reader is over 5 minutes behind")
+
+    def watch_async_events(self, function: lambda_.Function) -> None:
+        for id, name, meaning in (
+            ("EventsDropped", "AsyncEventsDropped", "Lambda gave up on an event"),
+            ("DestinationFailed", "DestinationDeliveryFailures", "A failure record did not reach its queue"),
+        ):
+            self.alerts.alarm(function, id, function.metric(name, statistic="Sum"), above=0, meaning=meaning)
+
+    def queue(
+        self, scope: Construct, id: str, dead_letters: sqs.IQueue, *, consumer_seconds: int, tries: int = 3
+    ) -> sqs.Queue:
+        return sqs.Queue(
+            scope,
+            id,
+            visibility_timeout=Duration.seconds(6 * consumer_seconds),  # room for Lambda to retry a throttled batch
+            dead_letter_queue=sqs.DeadLetterQueue(queue=dead_letters, max_receive_count=tries),
+            enforce_ssl=not self.settings.is_local,
+        )
+
+    def dead_letter_queue(self, scope: Construct, meaning: str) -> sqs.Queue:
+        """Keeps messages as long as SQS can, and alarms on the first."""
+        queue = sqs.Queue(
+            scope, "DeadLetters", retention_period=Duration.days(14), enforce_ssl=not self.settings.is_local
+        )
+        depth = queue.metric_approximate_number_of_messages_visible()
+        self.alerts.alarm(scope, "DeadLettersAlarm", depth, above=0, meaning=meaning)
+        return queue

@@ -1,0 +1,24 @@
+"""Loads the workloads' built-in reference rows into the table on deploy."""
+
+import hashlib
+from collections.abc import Sequence
+
+from aws_cdk import CustomResource
+from constructs import Construct
+
+from coatcheck_infra.constructs.foundation import Foundation, Runner
+
+
+class Loader(Construct):
+    def __init__(self, scope: Construct, id: str, base: Foundation, workers: Sequence[Runner]) -> None:
+        super().__init__(scope, id)
+        sources = [worker.workload.reference for worker in workers if worker.workload.reference]
+        if not sources:
+            return
+        function = base.functions.add(self, "Function", "loader", memory_mb=512, timeout_seconds=120)
+        base.tell_workloads(function)
+        base.storage.grant_items(function, "REFERENCE", "Query", "BatchWriteItem")
+        # CloudFormation calls the function again when a property changes.
+        rows = hashlib.sha256(b"".join(row.to_json() for source in sources for row in source().values())).hexdigest()
+        properties = {"Rows": rows, "Table": base.storage.table.table_name}
+        CustomResource(self, "Rows", service_token=function.function_arn, properties=properties)

@@ -1,0 +1,100 @@
+"""The table and the bucket, and narrow grants on them."""
+
+from aws_cdk import Duration, RemovalPolicy
+from aws_cdk import aws_dynamodb as dynamodb
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_kms as kms
+from aws_cdk import aws_lambda as lambda_
+from aws_cdk import aws_s3 as s3
+from constructs import Construct
+
+from coatcheck.jobs import blobs
+from coatcheck.storage.table import DUE_INDEX, LIST_INDEX
+from coatcheck_infra.constructs.functions import allow
+from coatcheck_infra.settings import Settings
+
+
+class Storage(Construct):
+    def __init__(self, scope: Construct, id: str, settings: Settings) -> None:
+        super().__init__(scope, id)
+        removal = RemovalPolicy.DESTROY if settings.is_local else RemovalPolicy.RETAIN
+        self._key = kms.Key.from_key_arn(self, "Key", settings.kms_key_arn) if settings.kms_key_arn else None
+        self.table = dynamodb.Table(
+            self,
+            "Table",
+            partition_key=_text("PK"),
+            sort_key=_text("SK"),
+            billing_mode=dynamodb.BillingMode.PAY_PER_REQUEST,
+            encryption_key=self._key,
+            time_to_live_attribute="ttl",
+            stream=dynamodb.StreamViewType.NEW_AND_OLD_IMAGES,
+            point_in_time_recovery_specification=dynamodb.PointInTimeRecoverySpecification(
+                point_in_time_recovery_enabled=True
+            ),
+            removal_policy=removal,
+        )
+        self.table.add_global_secondary_index(
+            index_name=LIST_INDEX, partition_key=_text("GSI1PK"), sort_key=_text("GSI1SK")
+        )
+        self.table.add_global_secondary_index(
+            index_name=DUE_INDEX,
+            partition_key=_text("GSI2PK"),
+            sort_key=dynamodb.Attribute(name="dueAt", type=dynamodb.AttributeType.NUMBER),
+            projection_type=dynamodb.ProjectionType.INCLUDE,
+            non_key_attributes=["workload"],
+        )
+        orphan_age = Duration.days(settings.policy.longest_life_days + blobs.SPARE_DAYS)
+        self.bucket = s3.Bucket(
+            self,
+            "Bucket",
+            block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
+            encryption=s3.BucketEncryption.KMS if self._key else s3.BucketEncryption.S3_MANAGED,
+            encryption_key=self._key,
+            bucket_key_enabled=bool(self._key) or None,
+            enforce_ssl=not settings.is_local,
+            cors=[s3.CorsRule(allowed_methods=[s3.HttpMethods.GET], allowed_origins=["*"])],  # for links to results
+            lifecycle_rules=[s3.LifecycleRule(prefix=blobs.PREFIX, expiration=orphan_age)],
+            removal_policy=removal,
+        )
+
+    def grant_items(self, function: lambda_.Function, kinds: str, *actions: str, index: str | None = None) -> None:
+        """Allow actions on some kinds of item, such as "JOB QUOTA". No worker can write itself an API key."""
+        function.add_environment("TABLE_NAME", self.table.table_name)
+        self.grant_key(function, writes=False)  # DynamoDB needs only to decrypt, for writes too
+        partitions = [f"{kind}#*" for kind in kinds.split()]
+        function.add_to_role_policy(
+            iam.PolicyStatement(
+                actions=[f"dynamodb:{action}" for action in actions],
+                resources=[f"{self.table.table_arn}/index/{index}" if index else self.table.table_arn],
+                conditions={"ForAllValues:StringLike": {"dynamodb:LeadingKeys": partitions}},
+            )
+        )
+
+    def grant_objects(self, function: lambda_.Function, prefix: str, *actions: str) -> None:
+        function.add_environment("BUCKET_NAME", self.bucket.bucket_name)
+        self.grant_key(function, writes="PutObject" in actions)
+        allow(function, self.bucket.arn_for_objects(f"{prefix}*"), *(f"s3:{name}" for name in actions))
+        # Erasing lists a job's objects. And without this, a missing object answers 403.
+        allow(function, self.bucket.bucket_arn, "s3:ListBucket")
+
+    def grant_key(self, function: lambda_.Function, *, writes: bool) -> None:
+        if self._key:
+            self._key.grant(function, "kms:Decrypt", *(["kms:GenerateDataKey"] if writes else []))
+
+    def accept_uploads(self, signer: lambda_.Function, prefix: str) -> None:
+        """Browsers PUT there with the signer's rights. A job keeps a copy, so the original needs only a day."""
+        self.bucket.add_lifecycle_rule(prefix=prefix, expiration=Duration.days(1))
+        self.bucket.add_cors_rule(allowed_methods=[s3.HttpMethods.PUT], allowed_origins=["*"], allowed_headers=["*"])
+        self.grant_objects(signer, prefix, "PutObject", "GetObject", "DeleteObject")
+
+    def grant_breakers(self, function: lambda_.Function) -> None:
+        self.grant_items(function, "BREAKER", "GetItem", "UpdateItem", "DeleteItem")
+
+    def grant_jobs(self, function: lambda_.Function) -> None:
+        """Read, write and erase jobs with their inputs and outputs."""
+        self.grant_items(function, "JOB", "GetItem", "PutItem", "DeleteItem", "Query")
+        self.grant_objects(function, blobs.PREFIX, "GetObject", "PutObject", "DeleteObject")
+
+
+def _text(name: str) -> dynamodb.Attribute:
+    return dynamodb.Attribute(name=name, type=dynamodb.AttributeType.STRING)

@@ -1,0 +1,49 @@
+"""The function that runs one workload."""
+
+from aws_cdk import Duration
+from aws_cdk import aws_lambda as lambda_
+from aws_cdk import aws_lambda_destinations as destinations
+from aws_cdk import aws_sqs as sqs
+from constructs import Construct
+
+from coatcheck import workloads
+from coatcheck_infra.constructs.foundation import Foundation
+from coatcheck_infra.constructs.functions import allow
+from coatcheck_lambdas.wiring.workloads import worker_variable
+
+
+class Worker(Construct):
+    def __init__(self, scope: Construct, base: Foundation, package: str, failure_queue: sqs.IQueue) -> None:
+        [workload] = workloads.load([package]).values()
+        super().__init__(scope, f"{workload.name.title().replace('-', '')}Worker")
+        self.workload = workload
+        self.function = base.functions.add(
+            self,
+            "Function",
+            "worker",
+            memory_mb=workload.memory_mb,
+            timeout_seconds=workload.timeout_seconds,
+            layers=base.functions.layers_for(self, workload),
+            concurrency=base.settings.worker_concurrency,
+        )
+        self.function.add_environment("WORKLOADS", package)
+        self.function.add_environment("WORKLOAD", workload.name)
+        self.function.add_environment("ORT_DISABLE_TELEMETRY", "1")  # for any workload that imports onnxruntime
+        base.watch_async_events(self.function)
+        self.function.configure_async_invoke(
+            retry_attempts=workload.retries,
+            max_event_age=Duration.seconds(workload.max_event_age_seconds),
+            on_failure=destinations.SqsDestination(failure_queue),
+        )
+        base.storage.grant_jobs(self.function)
+        if workload.cacheable:
+            self.function.add_environment("CODE_VERSION", base.functions.version_of(workload))
+            base.storage.grant_items(self.function, "JOB CACHE", "GetItem", "PutItem")  # in one transaction
+        if workload.reference:
+            base.storage.grant_items(self.function, "REFERENCE", "Query")
+        meaning = f"The {workload.name} worker failed more than 10 times in 5 minutes"
+        base.alerts.alarm(self, "WorkerErrors", self.function.metric_errors(), above=10, meaning=meaning)
+
+    def grant_dispatch(self, caller: lambda_.Function) -> None:
+        caller.add_environment(worker_variable(self.workload.name), self.function.function_name)
+        allow(caller, self.function.function_arn, "lambda:InvokeFunction")

@@ -1,0 +1,1 @@
+"""The infrastructure that only one built-in workload needs."""

@@ -1,0 +1,1 @@
+"""Handling an HTTP request: routing, authentication, parsing and replies."""

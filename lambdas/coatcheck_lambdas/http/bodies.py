@@ -1,0 +1,41 @@
+"""Reads a submit's body, which may be JSON or a file, and may be packed."""
+
+import pkgutil
+
+from coatcheck.bodies import JSON_OBJECT, unpacked, within_json_limit
+from coatcheck.errors import ValidationError
+from coatcheck.model import Model
+from coatcheck.validation import parse
+from coatcheck.workload import Workload
+from coatcheck_lambdas.http.request import Call
+
+GZIP_TYPES = ("application/gzip", "application/x-gzip")
+
+
+def binary_types(workload: Workload) -> tuple[str, ...]:
+    """The gateway must pass these on as bytes."""
+    return (*GZIP_TYPES, *(workload.files.media_types if workload.files else ()))
+
+
+def read_body(call: Call) -> bytes:
+    return unpacked(call.body()) if _media_type(call) in GZIP_TYPES else call.body()
+
+
+def read_request(call: Call, workload: Workload) -> Model:
+    body, media_type = read_body(call), _media_type(call)
+    # A browser's fetch calls a JSON string text/plain, and gzip does not say what it holds.
+    if workload.files and media_type in binary_types(workload) and not JSON_OBJECT.match(body):
+        request: Model = pkgutil.resolve_name(workload.files.reader)(body, call.query(workload.files.options))
+        return request
+    try:
+        return parse(workload.request, within_json_limit(body))
+    except ValidationError as error:
+        details = error.body.details
+        if workload.files and details and details.issue == "not_json" and not JSON_OBJECT.match(body):
+            hint = f"To send a file, give a Content-Type such as {workload.files.media_types[0]}"
+            raise ValidationError(f"{error}. {hint}", details) from None
+        raise
+
+
+def _media_type(call: Call) -> str:
+    return (call.header("Content-Type") or "").partition(";")[0].strip().lower()

@@ -1,0 +1,68 @@
+"""Answers an API call. This is the one place where keys are checked and errors are worded.
+
+Powertools' resolver would match the path a second time, and add a tenth to every cold start.
+"""
+
+from typing import Any
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+from botocore.exceptions import ConnectionError, HTTPClientError
+
+from coatcheck.errors import OUR_FAULT, ApiError, InternalError, NotFound, Unavailable
+from coatcheck.logs import aws_error_code, without_text
+from coatcheck_lambdas.http.replies import Reply, error_reply
+from coatcheck_lambdas.http.request import Call
+from coatcheck_lambdas.http.route import Route, find_route
+from coatcheck_lambdas.wiring import allowed_origins, lambda_handler, logger
+
+NO_SUCH_ROUTE = "No such route. GET /openapi.json lists them."
+
+# A key travels in a header, never in a cookie, so by default any origin may call.
+HEADERS = {
+    "Access-Control-Allow-Origin": "*",
+    "Access-Control-Expose-Headers": "Content-Disposition, ETag, Location, Retry-After",
+    "Cache-Control": "private, no-cache",
+    "X-Content-Type-Options": "nosniff",
+}
+
+_BUSY = {"ProvisionedThroughputExceededException", "RequestLimitExceeded", "SlowDown", "ThrottlingException"}
+
+
+@lambda_handler
+def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+    # The gateway has matched the route already. Its pattern is also what may be logged: a path is the client's text.
+    method, pattern = event["httpMethod"], event["resource"]
+    route = find_route(method, pattern)
+    call = Call(event, context, may_be_anonymous=bool(route and route.anonymous))
+    reply = _answer(route, call)
+    logger.info("Answered", method=method, route=pattern, status=reply.status)
+    content_type = {"Content-Type": reply.content_type} if reply.content_type else {}
+    headers = _headers_for(call.header("Origin")) | content_type | reply.headers
+    return {"statusCode": reply.status, "headers": headers, "body": reply.body}
+
+
+def _answer(route: Route | None, call: Call) -> Reply:
+    try:
+        if route is None:
+            raise NotFound(NO_SUCH_ROUTE)
+        if not route.public:
+            logger.append_keys(tenant=call.caller.tenant)
+        return route.handler(call, *(call.event["pathParameters"][name] for name in route.parameters))
+    except ApiError as error:
+        return error_reply(error)
+    except Exception as error:
+        logger.error("The request failed", extra=without_text(error))
+        return error_reply(_for_client(error))
+
+
+def _headers_for(origin: str | None) -> dict[str, str]:
+    if (allowed := allowed_origins()) == ["*"]:
+        return HEADERS
+    granted = origin if origin and origin in allowed else allowed[0]
+    return HEADERS | {"Access-Control-Allow-Origin": granted, "Vary": "Origin"}
+
+
+def _for_client(error: Exception) -> ApiError:
+    if aws_error_code(error) in _BUSY or isinstance(error, ConnectionError | HTTPClientError):
+        return Unavailable("The service is busy. Please try again.", retry_after=2)
+    return InternalError(OUR_FAULT)

@@ -1,0 +1,1 @@
+"""The routes that every stage has. A workload may add its own."""

@@ -1,0 +1,56 @@
+"""Routes that describe the service."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from coatcheck.model import Model
+from coatcheck_lambdas.http import openapi
+from coatcheck_lambdas.http.replies import Reply, json_reply
+from coatcheck_lambdas.http.request import Call
+from coatcheck_lambdas.http.route import all_routes, route
+from coatcheck_lambdas.wiring.workloads import is_connected, workloads
+
+
+class Health(Model):
+    status: Literal["ok"] = "ok"
+
+
+class WorkloadView(Model):
+    name: str
+    description: str
+    connected: bool = Field(description="Whether an outside service, such as Claude, is set up for it.")
+    request_schema: dict[str, Any]
+    result_schema: dict[str, Any]
+
+
+class WorkloadList(Model):
+    workloads: list[WorkloadView]
+
+
+@route("GET", "/health", {200: Health}, public=True)
+def health(call: Call) -> Reply:
+    """Check that the API answers. It reads nothing."""
+    return json_reply(Health().to_dict())
+
+
+@route("GET", "/openapi.json", {200: "application/json"}, public=True)
+def describe_api(call: Call) -> Reply:
+    """This document."""
+    return json_reply(openapi.document(all_routes(), workloads()))
+
+
+@route("GET", "/workloads", {200: WorkloadList})
+def list_workloads(call: Call) -> Reply:
+    """List the workloads, with the JSON Schemas of their requests and results."""
+    views = [
+        WorkloadView(
+            name=workload.name,
+            description=workload.description,
+            connected=is_connected(workload),
+            request_schema=workload.request.model_json_schema(),
+            result_schema=workload.result.model_json_schema(),
+        )
+        for workload in workloads().values()
+    ]
+    return json_reply(WorkloadList(workloads=views).to_dict())

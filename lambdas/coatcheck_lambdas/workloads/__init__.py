@@ -1,0 +1,1 @@
+"""The routes, handlers and console pages of the built-in workloads."""

@@ -1,0 +1,27 @@
+"""Fills the orders on the download queue."""
+
+from typing import Any
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from coatcheck.workloads.audio.downloads import Order
+from coatcheck.workloads.audio.provider import Paused
+from coatcheck_lambdas import records
+from coatcheck_lambdas.wiring import lambda_handler, logger
+from coatcheck_lambdas.workloads.audio.wiring import bounds, downloader, send_order
+
+
+@lambda_handler
+def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
+    return records.process(event, _fill)
+
+
+def _fill(message: records.Record) -> None:
+    order = Order.model_validate_json(message["body"])
+    logger.append_keys(job_id=order.job_id, dialog_group_id=order.dialog_group_id, export_id=order.found.export_id)
+    try:
+        downloader().fill(order)
+        logger.info("Order filled")
+    except Paused as pause:  # it goes round until the provider is back or the call has ended
+        send_order(order, delay=int(max(pause.seconds, bounds().pause_seconds)))
+        logger.info("Order put off")

@@ -1,0 +1,38 @@
+"""Called by a one-time schedule."""
+
+from typing import Any
+
+from aws_lambda_powertools.utilities.typing import LambdaContext
+
+from coatcheck.jobs.run.worker import AttemptFailed
+from coatcheck.logs import without_text
+from coatcheck.model import Model
+from coatcheck.workloads.audio.chains import Tick
+from coatcheck_lambdas import records
+from coatcheck_lambdas.metrics import Metric
+from coatcheck_lambdas.wiring import count, lambda_handler, logger, setting
+from coatcheck_lambdas.workloads.audio.wiring import poller
+
+
+@lambda_handler
+def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any] | None:
+    """A batch of records comes from its own failure queue: polls that crashed."""
+    service = poller(context.invoked_function_arn)
+    if "Records" in event:
+        return records.process(event, lambda record: service.after_crash(_tick_of(record)))
+    logger.append_keys(group=event.get("group"))
+    count(setting("WORKLOAD"), {Metric.POLLS: 1})
+    try:
+        service.poll(Tick.model_validate(event))
+    except Exception as error:
+        logger.error("The poll failed", extra=without_text(error))
+        raise AttemptFailed from None
+    return None
+
+
+class _Crashed(Model):
+    request_payload: Tick
+
+
+def _tick_of(record: records.Record) -> Tick:
+    return _Crashed.model_validate_json(record["body"]).request_payload

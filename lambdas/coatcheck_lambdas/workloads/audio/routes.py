@@ -1,0 +1,30 @@
+"""Where a downloader of the user's own reports."""
+
+from coatcheck.errors import NotFound, PayloadTooLarge
+from coatcheck.validation import parse
+from coatcheck.workloads.audio.models import Callback
+from coatcheck_lambdas.http.replies import Reply, empty_reply
+from coatcheck_lambdas.http.request import Call
+from coatcheck_lambdas.http.route import route
+from coatcheck_lambdas.wiring import logger
+
+
+@route(
+    "POST",
+    "/audio/callbacks",
+    {204: None},
+    errors=(NotFound, PayloadTooLarge),
+    body=Callback,
+    workload="audio",
+    public=True,
+)
+def report_download(call: Call) -> Reply:
+    """Report on a download. The order's ticket takes the place of a key, and works once."""
+    from coatcheck.workloads.audio.downloads import call_back  # no other route should pay for loading these
+    from coatcheck_lambdas.workloads.audio.wiring import waits
+
+    callback = parse(Callback, call.body())
+    if not call_back(waits(), callback):
+        raise NotFound("No download waits for this ticket")
+    logger.append_keys(job_id=callback.job_id)
+    return empty_reply(204)

@@ -1,0 +1,1 @@
+"""The text workload's routes and console page."""

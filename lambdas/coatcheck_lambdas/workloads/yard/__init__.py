@@ -1,0 +1,1 @@
+"""The yard workload's routes and console page."""

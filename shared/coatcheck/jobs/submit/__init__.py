@@ -1,0 +1,1 @@
+"""Accepting jobs: one at a time, in batches, and under idempotency keys."""

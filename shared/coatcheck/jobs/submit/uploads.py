@@ -1,0 +1,50 @@
+"""Files that go straight to the bucket. A job takes a copy of its own, since an upload's address can be used again."""
+
+import re
+import uuid
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from pydantic import Field
+from pydantic.alias_generators import to_camel
+
+from coatcheck.errors import ValidationError
+from coatcheck.model import Model
+from coatcheck.storage.bucket import LINK_SECONDS, Bucket, Stored
+from coatcheck.workload import Uploads
+
+
+class UploadRequest(Model):
+    content_type: str = Field(max_length=100)
+    content_length: int = Field(ge=1, strict=True, description="The exact size in bytes.")
+
+
+@dataclass(frozen=True)
+class Offer:
+    key: str
+    url: str
+    headers: dict[str, str]
+    expires_at: datetime
+
+
+def offer(bucket: Bucket, rules: Uploads, tenant: str, request: UploadRequest, now: float) -> Offer:
+    kind, size = request.content_type, request.content_length
+    if kind not in rules.extensions:
+        raise ValidationError.of("contentType", "unsupported", f"must be one of {', '.join(rules.extensions)}")
+    if size > rules.max_bytes:
+        raise ValidationError.of("contentLength", "too_large", f"must be at most {rules.max_bytes:,}")
+    key = f"{rules.prefix}{tenant}/{uuid.uuid4()}/original.{rules.extensions[kind]}"
+    headers = {"Content-Type": kind, "Content-Length": str(size)}
+    expires_at = datetime.fromtimestamp(int(now) + LINK_SECONDS, UTC)
+    return Offer(key, bucket.upload_link(key, kind, size), headers, expires_at)
+
+
+def named_in(request: Model, bucket: Bucket, rules: Uploads | None, tenant: str) -> Stored | None:
+    """The upload that a request names, if it names one. Another tenant's looks like one that was never made."""
+    if rules is None or (key := getattr(request, rules.field)) is None:
+        return None
+    own = re.fullmatch(rf"{re.escape(rules.prefix + tenant)}/[0-9a-f-]{{36}}/original\.[a-z]+", key)
+    stored = bucket.find(key) if own else None
+    if stored is None or stored.size > rules.max_bytes:
+        raise ValidationError.of(to_camel(rules.field), "not_found", "names no upload of yours. Upload the file first")
+    return stored

@@ -1,0 +1,1 @@
+"""Ending the jobs that no worker ends, and archiving those that expire."""

@@ -1,0 +1,23 @@
+"""What is kept of a job after it has expired."""
+
+import json
+from datetime import UTC, datetime
+
+from coatcheck.jobs.job import Job
+from coatcheck.jobs.view import JobView
+from coatcheck.storage.bucket import Bucket
+
+PREFIX = "archive/"
+
+
+def archive(bucket: Bucket, job: Job) -> None:
+    """Keep its metadata. A stage or an error's message could quote a user, and a webhook's URL hold a secret."""
+    record = JobView.of(job).model_dump(
+        mode="json",
+        exclude_none=True,
+        exclude={"stage": True, "status_url": True, "webhook": True, "error": {"message"}},
+    )
+    sizes = {"inputBytes": job.input.size, "outputBytes": sum(blob.size for blob in job.outputs.values())}
+    day = datetime.fromtimestamp(job.created_at, UTC)
+    content = json.dumps(record | sizes | {"tenant": job.tenant}).encode()
+    bucket.put(f"{PREFIX}{day:%Y/%m/%d}/{job.job_id}.json", content)

@@ -1,0 +1,1 @@
+"""Telling clients about their jobs, by webhook and by WebSocket."""

@@ -1,0 +1,46 @@
+"""Each tenant's signing secret. It is made at its first use."""
+
+import base64
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+
+from coatcheck.jobs.job import DAY
+from coatcheck.storage.table import ConditionFailed, Item, Table, Write, key
+
+
+@dataclass(frozen=True)
+class Secrets:
+    table: Table
+
+    def current(self, tenant: str) -> str:
+        return str(self._item(tenant)["secret"])
+
+    def signing(self, tenant: str, now: float) -> list[str]:
+        """For a day after a rotation the old secret signs too, so that a receiver can change over in peace."""
+        item = self._item(tenant)
+        return [item["secret"], *([item["old"]] if item.get("oldUntil", 0) > now else [])]
+
+    def rotate(self, tenant: str, now: float) -> str:
+        new = _new_secret()
+        # A call that the SDK sends twice must not push the real old secret out.
+        with suppress(ConditionFailed):
+            change = "SET #old = #secret, #secret = :new, #oldUntil = :until"
+            self.table.update(
+                _key(tenant), change, "#secret = :seen", new=new, until=now + DAY, seen=self.current(tenant)
+            )
+        return self.current(tenant)
+
+    def _item(self, tenant: str) -> Item:
+        while not (item := self.table.get(_key(tenant))):
+            with suppress(ConditionFailed):
+                self.table.put(Write(_key(tenant) | {"secret": _new_secret()}, "attribute_not_exists(#PK)"))
+        return item
+
+
+def _key(tenant: str) -> Item:
+    return key(f"WEBHOOK#{tenant}", "SECRET")
+
+
+def _new_secret() -> str:
+    return f"whsec_{base64.b64encode(os.urandom(32)).decode()}"

@@ -1,0 +1,114 @@
+"""One POST, to an address that was checked, within a fixed time.
+
+Built on a bare socket: an HTTP library would look the name up again, and its timeouts are for each read.
+"""
+
+import re
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from http.client import HTTPConnection, HTTPException, parse_headers
+from io import BufferedIOBase
+from urllib.parse import SplitResult, urlsplit
+
+from coatcheck.notifications.webhooks import WebhookSettings
+from coatcheck.notifications.webhooks.addresses import is_allowed
+
+_CONNECT_SECONDS = 5
+_STATUS_LINE = re.compile(rb"HTTP/1\.\d (\d{3})\s")
+
+
+class NoAnswer(Exception):
+    """The message is ours, and is shown on the job."""
+
+
+class NotAllowed(Exception):
+    """Likewise, and trying again is of no use."""
+
+
+def _look_up(host: str) -> list[str]:
+    return [str(entry[4][0]) for entry in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+
+
+@dataclass(frozen=True)
+class Sender:
+    settings: WebhookSettings
+    resolve: Callable[[str], Sequence[str]] = _look_up
+    connect: Callable[[tuple[str, int], float], socket.socket] = socket.create_connection
+    tls: ssl.SSLContext = field(default_factory=ssl.create_default_context)
+
+    def post(self, url: str, headers: Mapping[str, str], body: bytes) -> int:
+        """The reply's status. Its body is never read, and a redirect never followed."""
+        parts, deadline = urlsplit(url), time.monotonic() + self.settings.timeout_seconds
+        try:
+            with self._connected(parts, deadline) as plain, _cut_off(plain, deadline):
+                link = HTTPConnection(str(parts.hostname), _port(parts))
+                is_secure = parts.scheme == "https"
+                link.sock = self.tls.wrap_socket(plain, server_hostname=parts.hostname) if is_secure else plain
+                with link.sock:
+                    target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+                    link.request("POST", target, body, {"Host": parts.netloc, **headers})
+                    with link.sock.makefile("rb") as reply:
+                        return _final_status(reply)
+        except (OSError, HTTPException) as error:
+            if time.monotonic() >= deadline:
+                raise NoAnswer(f"No answer within {self.settings.timeout_seconds} s") from None
+            raise NoAnswer(_in_words(error)) from None
+
+    def _connected(self, parts: SplitResult, deadline: float) -> socket.socket:
+        pool = ThreadPoolExecutor(1)  # a lookup has no timeout of its own
+        lookup = pool.submit(self.resolve, str(parts.hostname))
+        pool.shutdown(wait=False)
+        addresses = lookup.result(deadline - time.monotonic())
+        if not all(is_allowed(parts.scheme, ip, self.settings.allow_loopback) for ip in addresses):
+            raise NotAllowed("The host has an address that is not public")
+        for ip in addresses:
+            if (left := deadline - time.monotonic()) > 0:
+                with suppress(OSError):
+                    return self.connect((ip, _port(parts)), min(left, _CONNECT_SECONDS))
+        raise NoAnswer("Could not connect")
+
+
+def _port(parts: SplitResult) -> int:
+    return parts.port or (443 if parts.scheme == "https" else 80)
+
+
+def _final_status(reply: BufferedIOBase) -> int:
+    """http.client would take an interim reply, such as 103, for the answer."""
+    while line := _STATUS_LINE.match(reply.readline(1024)):
+        if (status := int(line[1])) >= 200:
+            return status
+        parse_headers(reply)
+    raise HTTPException
+
+
+@contextmanager
+def _cut_off(connection: socket.socket, deadline: float) -> Iterator[None]:
+    """Also for a receiver that drips its answer."""
+
+    def hang_up() -> None:
+        with suppress(OSError):
+            handle.shutdown(socket.SHUT_RDWR)
+
+    connection.settimeout(None)
+    with connection.dup() as handle:  # TLS takes the first one over
+        timer = threading.Timer(deadline - time.monotonic(), hang_up)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+
+def _in_words(error: Exception) -> str:
+    match error:
+        case socket.gaierror():
+            return "The host's name was not found"
+        case ssl.SSLCertVerificationError():
+            return "The host's certificate is not valid"
+    return "The connection broke"

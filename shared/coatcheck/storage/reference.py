@@ -1,0 +1,34 @@
+"""Rows that a workload looks things up in, such as a plant catalogue."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from coatcheck.model import Model
+from coatcheck.storage.table import Item, Table, key
+from coatcheck.workload import Source
+
+
+@dataclass(frozen=True)
+class Reference:
+    table: Table
+    workload: str
+
+    def read(self, source: Source) -> list[Item]:
+        return list(self._rows(source).values())
+
+    def replace(self, source: Source, rows: Mapping[str, Model]) -> int:
+        """Write only what differs, and return how many rows that was."""
+        old, new = self._rows(source), {name: row.to_dict() for name, row in rows.items()}
+        partition = self._partition(source)
+        changed = [key(partition, name) | {"row": row} for name, row in new.items() if old.get(name) != row]
+        gone = [key(partition, name) for name in old.keys() - new.keys()]
+        self.table.write_many(put=changed, delete=gone)
+        return len(changed) + len(gone)
+
+    def _rows(self, source: Source) -> dict[str, Any]:
+        items = self.table.query("#PK = :rows", {"rows": self._partition(source)}, page_size=1000)
+        return {item["SK"]: item["row"] for item in items}
+
+    def _partition(self, source: Source) -> str:
+        return f"REFERENCE#{self.workload}#{source}"

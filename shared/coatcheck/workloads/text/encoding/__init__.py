@@ -1,0 +1,1 @@
+"""What the sentence model makes of a text: its vector and its sentiment."""

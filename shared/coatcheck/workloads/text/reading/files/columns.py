@@ -1,0 +1,66 @@
+"""Which column holds the answers, and which their ids."""
+
+import re
+from statistics import fmean
+
+from coatcheck.workloads.text.models import FileOptions
+from coatcheck.workloads.text.reading.files import names
+from coatcheck.workloads.text.reading.files.refusals import choose
+from coatcheck.workloads.text.reading.files.sheet import Column, Sheet
+
+_SAMPLE = 100
+# Chinese and Japanese have no spaces, and about two characters to a word.
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]?[^\W\d_]\S*")
+
+
+def named(sheet: Sheet, field: str, name: str) -> Column:
+    found = matching(sheet, name)
+    if len(found) != 1:
+        raise choose(field, "not_found", f"{field} names no single column", (c.name for c in found or sheet.columns))
+    return found[0]
+
+
+def matching(sheet: Sheet, name: str) -> list[Column]:
+    key = names.key(name)
+    by_name = [column for column in sheet.columns if names.key(column.name) == key]
+    return by_name or [column for column in sheet.columns if names.key(column.question) == key]
+
+
+def id_column(sheet: Sheet, options: FileOptions) -> Column | None:
+    if options.id_column:
+        return named(sheet, "idColumn", options.id_column)
+    ranks = {column: rank for column in sheet.columns if (rank := names.id_rank(column.name)) is not None}
+    return next((column for column in sorted(ranks, key=ranks.__getitem__) if any(sheet.cells(column))), None)
+
+
+def text_column(sheet: Sheet, options: FileOptions) -> Column:
+    if options.text_column:
+        return named(sheet, "textColumn", options.text_column)
+    found = sheet.columns if len(sheet.columns) == 1 else plausible(sheet, options)
+    if not found:
+        raise choose("textColumn", "missing", "No column seems to hold answers", (c.name for c in sheet.columns))
+    if len(found) > 1:
+        raise choose("textColumn", "ambiguous", "Several columns could hold the answers", (c.name for c in found))
+    return found[0]
+
+
+def plausible(sheet: Sheet, options: FileOptions) -> list[Column]:
+    """The columns of the likeliest kind."""
+    taken = [column for name in (options.id_column, options.group_column) if name for column in matching(sheet, name)]
+    likelihood = {column: _likelihood(sheet, column) for column in sheet.columns if column not in taken}
+    best = max([1, *likelihood.values()])
+    return [column for column in likelihood if likelihood[column] == best]
+
+
+def _likelihood(sheet: Sheet, column: Column) -> int:
+    """3 for free text, 2 for a fitting name alone, 1 for any words, else 0."""
+    cells = list(filter(None, sheet.cells(column)))
+    sample = cells[:: len(cells) // _SAMPLE + 1]
+    length = fmean(len(_WORD.findall(cell[:200])) for cell in sample) if sample else 0
+    choices = len(set(sample)) <= min(12, len(sample) / 2)  # such as "Neither agree nor disagree"
+    # SurveyMonkey puts "Response" under each question with fixed choices.
+    if names.means_text(column.name) or (names.means_text(column.question) and column.question != "Response"):
+        return 3 if length > 2 or (length >= 1 and not choices) else 2
+    if names.means_detail(column.name) or names.id_rank(column.name) is not None or length <= (1 if choices else 0.5):
+        return 0
+    return 3 if length > 2 and not choices else 1

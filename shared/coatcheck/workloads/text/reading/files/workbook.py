@@ -1,0 +1,77 @@
+"""Finds the table of answers in an xlsx workbook."""
+
+import io
+import marshal
+import os
+import subprocess
+import sys
+import zipfile
+
+from coatcheck.workloads.text.models import FileOptions
+from coatcheck.workloads.text.reading.files import columns, names
+from coatcheck.workloads.text.reading.files.refusals import choose, too_large, unreadable
+from coatcheck.workloads.text.reading.files.sheet import Sheet, sheet_of
+
+MAX_UNPACKED_MIB = 100
+MAX_SECONDS = 15
+MAX_COVER_ROWS = 20
+
+
+def sheet_in(content: bytes, options: FileOptions) -> Sheet:
+    _check_archive(content)
+    cells = _unpack(content)
+    if options.sheet and cells:
+        for name, rows in cells.items():
+            if names.key(name) == names.key(options.sheet):
+                return sheet_of(rows, options)
+        raise choose("sheet", "not_found", "The workbook shows no such sheet", cells)
+
+    sheets = {name: sheet for name, rows in cells.items() if (sheet := sheet_of(rows, options)).rows}
+    likelihood = {name: _likelihood(sheet, options) for name, sheet in sheets.items()}
+    best = max(likelihood.values(), default=None)
+    found = [name for name in sheets if likelihood[name] == best]
+    if len(found) > 1:
+        raise choose("sheet", "ambiguous", "Several sheets could hold the answers", found)
+    return sheets[found[0]] if found else Sheet([], [])
+
+
+def _likelihood(sheet: Sheet, options: FileOptions) -> tuple[bool, bool]:
+    """Whether it has a text column, and whether it is more than a cover sheet."""
+    text = columns.matching(sheet, options.text_column) if options.text_column else columns.plausible(sheet, options)
+    headed = any(names.is_known(column.name) or names.is_question(column.name) for column in sheet.columns)
+    return bool(text), headed or len(sheet.rows) > MAX_COVER_ROWS
+
+
+def _check_archive(content: bytes) -> None:
+    try:
+        parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        raise unreadable("malformed", "The workbook is damaged or cut short. Save it again.") from None
+    if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
+        cause = "The file is a zip archive, such as .ods, .docx or .numbers, but no .xlsx workbook"
+        raise unreadable("unsupported", f"{cause}. Save the answers as CSV, plain text or .xlsx.")
+    if sum(part.file_size for part in parts) > MAX_UNPACKED_MIB << 20:
+        raise too_large(f"{MAX_UNPACKED_MIB} MiB when unpacked", "Save the sheet of answers as CSV.")
+
+
+def _unpack(content: bytes) -> dict[str, list[list[str]]]:
+    from coatcheck.workloads.text.reading.files import unpack  # only a workbook pays for loading calamine
+
+    fix = "Delete spare columns and any stray cell far away, or save the sheet of answers as CSV."
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", unpack.__file__],
+            input=content,
+            capture_output=True,  # its errors may quote the file, so they stay out of the log
+            timeout=MAX_SECONDS,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "RUST_BACKTRACE": "0"},
+        )
+    except subprocess.TimeoutExpired:
+        raise too_large(f"can be read in {MAX_SECONDS} seconds", fix) from None
+    if done.returncode < 0 or done.returncode == unpack.TOO_LARGE:
+        raise too_large("fits in memory", fix)
+    if done.returncode == unpack.DAMAGED:
+        raise unreadable("malformed", "The workbook is damaged, or has a password. Save it again without one.")
+    done.check_returncode()
+    sheets: dict[str, list[list[str]]] = marshal.loads(done.stdout)
+    return sheets

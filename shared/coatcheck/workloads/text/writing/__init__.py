@@ -1,0 +1,1 @@
+"""Titles, insights and quotes."""

@@ -1,0 +1,50 @@
+"""Joining the findings' numbers and a writer's words into the result."""
+
+from coatcheck.workloads.text.models import Change, Cluster, Group, TextResult, Totals
+from coatcheck.workloads.text.reading.answers import ids_of
+from coatcheck.workloads.text.statistics.findings import Findings
+from coatcheck.workloads.text.topics.topic import Topic
+from coatcheck.workloads.text.writing.extractive import Wording, Writing
+from coatcheck.workloads.text.writing.quotes import quotes
+
+
+def result_of(findings: Findings, writing: Writing, notes: list[str]) -> TextResult:
+    answered = sum(row in findings.sentiment_of for row in findings.rows)
+    clustered = sum(row in findings.topic_of for row in findings.rows)
+    return TextResult(
+        clusters=[
+            _cluster(topic, wording, change, len(findings.comments))
+            for topic, wording, change in zip(findings.topics, writing.clusters, findings.changes, strict=True)
+        ],
+        unassigned=ids_of(findings.comments - {row.comment for row in findings.topic_of}),
+        groups=[
+            Group(title=title, clusters=group, size=len({c for i in group for c in findings.topics[i].comments}))
+            for group, title in zip(findings.groups, writing.group_titles, strict=True)
+        ],
+        totals=Totals(
+            sentences=len(findings.rows),
+            comments=len(findings.comments),
+            non_answers=len(findings.rows) - answered,
+            one_offs=answered - clustered,
+        ),
+        notes=notes,
+        written_by=writing.written_by,
+    )
+
+
+def _cluster(topic: Topic, wording: Wording, change: Change | None, comments: int) -> Cluster:
+    return Cluster(
+        title=wording.title,
+        sentiment=topic.sentiment,
+        size=topic.size,
+        share=topic.size / comments,
+        sentiment_counts=topic.sentiment_counts,
+        quotes=quotes(topic),
+        sentences=None if change else ids_of(topic.comments),
+        key_insights=wording.insights,
+        baseline_sentences=ids_of(c for c in topic.comments if c.set == "baseline") if change else None,
+        comparison_sentences=ids_of(c for c in topic.comments if c.set == "comparison") if change else None,
+        key_similarities=wording.similarities,
+        key_differences=wording.differences,
+        change=change,
+    )
