@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEPLOYED := $(shell find shared -name requirements.txt)
 
-.PHONY: demo up test lint setup pin
+.PHONY: demo up test check lint setup pin
 
 demo: setup  ## Start the stack, analyze an example survey, stop
 	@$(BIN)/coatcheck demo
@@ -12,6 +12,9 @@ up: setup  ## Run the stack until Ctrl-C
 
 test: setup  ## Run every test
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup
+
+check: lint  ## Lint, and run the tests that need no stack
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup tests/unit tests/integration
 
 lint: setup  ## Check style, types, imports and the workflow
 	$(BIN)/ruff check

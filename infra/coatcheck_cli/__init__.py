@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from pathlib import Path
 
 import typer
 
@@ -10,9 +11,8 @@ from coatcheck_cli.commands import demo, jobs, smoke, submit
 from coatcheck_cli.extra import require_local_extra
 from coatcheck_cli.operations import dlq, keys, up
 from coatcheck_cli.terminal import say
-from coatcheck_cli.workloads.text import analyze
-from coatcheck_cli.workloads.yard import plants, recommend
-from coatcheck_infra.problem import Misuse, Problem
+from coatcheck_cli.workloads import PLUGINS
+from coatcheck_infra.problem import Problem, UsageError
 
 app = typer.Typer(
     help="Slow work behind HTTP: submit, get a ticket, collect the result.",
@@ -22,14 +22,14 @@ app = typer.Typer(
 )
 app.command()(up.up)
 app.command()(demo.demo)
-app.command()(analyze.analyze)
-app.command()(recommend.yard)
 app.command()(submit.submit)
 app.command()(smoke.smoke)
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(keys.app, name="keys")
-app.add_typer(plants.app, name="plants")
 app.add_typer(dlq.app, name="dlq")
+for plugin in PLUGINS.values():
+    if plugin.commands:
+        app.add_typer(plugin.commands)
 
 
 def main() -> None:
@@ -40,7 +40,7 @@ def main() -> None:
         _run()
     except (Problem, ApiError) as problem:
         say(str(problem))
-        sys.exit(2 if isinstance(problem, Misuse) else 1)
+        sys.exit(2 if isinstance(problem, UsageError) else 1)
 
 
 def _run() -> None:

@@ -1,31 +1,37 @@
 """Shows jobs on a terminal."""
 
 import json
+import os
+import pkgutil
+import sys
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import Path
 
 from rich.table import Column, Table
 from rich.text import Text
 
+from coatcheck import workloads as registry
 from coatcheck.jobs.view import JobView
 from coatcheck_cli.terminal import console, plain, print_json, print_table, styled
+from coatcheck_infra.problem import Problem
 
 _COLOURS = {"PENDING": "yellow", "PROCESSING": "cyan", "COMPLETED": "green", "FAILED": "red", "CANCELLED": "dim"}
 
 
 def print_outcome(job: JobView, as_json: bool) -> None:
+    """In the workload's own report, if it has one. COATCHECK_WORKLOADS names the packages of a user's workloads."""
     if as_json:
         print_json(job.to_dict())
-    elif job.workload == "text":
-        from coatcheck.workloads.text.models import TextResult
-        from coatcheck_cli.workloads.text.report import print_clusters
-
-        print_clusters(TextResult.model_validate(job.result))
-    elif job.workload == "yard":
-        from coatcheck.workloads.yard.models import YardResult
-        from coatcheck_cli.workloads.yard.report import print_yard
-
-        print_yard(YardResult.model_validate(job.result))
+        return
+    if own := os.environ.get("COATCHECK_WORKLOADS", "").replace(",", " ").split():
+        sys.path.append(str(Path.cwd()))
+    try:
+        known = registry.load([*registry.BUILT_IN, *own])
+    except (ImportError, ValueError) as error:
+        raise Problem(f"Job {job.job_id} completed, but COATCHECK_WORKLOADS could not be loaded: {error}.") from None
+    if (workload := known.get(job.workload)) and workload.report:
+        pkgutil.resolve_name(workload.report)(workload.result.model_validate(job.result))
     else:
         print_json(job.result)
 

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 import typer
 
 from coatcheck.errors import ApiError, RateLimited, Unauthorized
+from coatcheck_cli.errors import as_sentence
 from coatcheck_cli.extra import require_local_extra
 from coatcheck_cli.terminal import console, plain, say
 from coatcheck_infra.local.state import DEFAULT_FOLDER, Endpoint, State
-from coatcheck_infra.problem import Misuse, Problem
+from coatcheck_infra.problem import Problem, UsageError
 
 if TYPE_CHECKING:
     from coatcheck.client import Client
@@ -32,9 +33,9 @@ class Service:
 def remote_url(url: str | None, folder: Path | None) -> str | None:
     """An option outranks the environment."""
     if url is not None and folder is not None:
-        raise Misuse("Give --url or --state, not both.")
+        raise UsageError("Give --url or --state, not both.")
     if url == "":  # a script's unset variable must not send the job somewhere else
-        raise Misuse("--url is empty.")
+        raise UsageError("--url is empty.")
     return None if folder else url or os.environ.get("COATCHECK_URL") or None
 
 
@@ -61,28 +62,6 @@ def connected(url: str | None, key: str | None, folder: Path | None) -> Iterator
             raise Problem(plain(f"{str(error).rstrip('.')}{wait}.")) from None
         except (ApiError, ClientError) as error:
             raise Problem(as_sentence(error)) from None
-
-
-def as_sentence(error: Exception) -> str:
-    """In the command line's words: a field of the API is named as the option that sets it."""
-    message = plain(str(error))
-    if isinstance(error, ApiError):
-        for theirs, ours in _WORDING.items():
-            message = message.replace(theirs, ours)
-    return message if message.endswith((".", "?", "!")) else f"{message}."
-
-
-_WORDING = {
-    "textColumn": "--text-column",
-    "idColumn": "--id-column",
-    "groupColumn": "--group-column",
-    "baselineValue": "--baseline-value",
-    "comparisonValue": "--comparison-value",
-    "Set sheet": "Set --sheet",
-    "zipCode must": "The ZIP code must",
-    ", as zone": ", as --zone",
-    "body is not valid JSON": "The request is not valid JSON",
-}
 
 
 def _start(state: State, held: ExitStack) -> Endpoint:

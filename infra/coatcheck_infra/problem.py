@@ -5,5 +5,5 @@ class Problem(Exception):
     """Says what is wrong and, where it can, what to do about it."""
 
 
-class Misuse(Problem):
+class UsageError(Problem):
     """The options of a command do not go together."""

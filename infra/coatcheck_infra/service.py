@@ -1,31 +1,31 @@
 """The whole service, as one construct."""
 
-from collections.abc import Sequence
+import pkgutil
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from constructs import Construct
 
-from coatcheck import workloads as registry
+from coatcheck.workload import Workload
 from coatcheck_infra.constructs.alerts import Alerts
 from coatcheck_infra.constructs.api import Api
 from coatcheck_infra.constructs.claude import ClaudeAccess
 from coatcheck_infra.constructs.failures import Failures
-from coatcheck_infra.constructs.foundation import Foundation, Runner
+from coatcheck_infra.constructs.foundation import Foundation
 from coatcheck_infra.constructs.functions import Functions
 from coatcheck_infra.constructs.live import Live
 from coatcheck_infra.constructs.loader import Loader
+from coatcheck_infra.constructs.runner import Runner
 from coatcheck_infra.constructs.storage import Storage
 from coatcheck_infra.constructs.upkeep import Events, Sweeper
 from coatcheck_infra.constructs.webhooks import Webhooks
 from coatcheck_infra.constructs.worker import Worker
 from coatcheck_infra.monitoring.alarms import Alarms
 from coatcheck_infra.monitoring.dashboard import Dashboard
-from coatcheck_infra.monitoring.metrics import Signals
+from coatcheck_infra.monitoring.metrics import ServiceMetrics
 from coatcheck_infra.problem import Problem
-from coatcheck_infra.settings import ClaudeSettings, Settings
+from coatcheck_infra.settings import ClaudeSettings, Settings, load_workloads
 from coatcheck_infra.waivers import waive
-from coatcheck_infra.workloads.audio.construct import Audio
-
-_AUDIO = "coatcheck.workloads.audio"
 
 
 class Coatcheck(Construct):
@@ -35,36 +35,23 @@ class Coatcheck(Construct):
         self, scope: Construct, id: str, settings: Settings | None = None, *, workloads: Sequence[str] = ()
     ) -> None:
         super().__init__(scope, id)
-        settings = settings or Settings()
-        # Audio is of no use without a provider.
-        wanted = [name for name in (*settings.workloads, *workloads) if name != _AUDIO or settings.audio.provider_url]
-        if not wanted:
-            raise Problem(
-                "The only workload is audio, which needs the settings audio.providerUrl and audio.secretName."
-            )
-        settings = settings.model_copy(update={"workloads": tuple(wanted)})
-        try:
-            declared = registry.load(settings.workloads)
-        except (ImportError, ValueError) as error:
-            raise Problem(f"A workload could not be loaded: {error}.") from error
-        named = {*settings.asset_folders, *settings.claude.workloads} - {*ClaudeSettings().workloads}
-        if unknown := named - declared.keys():
-            raise Problem(f"The settings name a workload that this stage does not have: {', '.join(sorted(unknown))}.")
+        settings, packages = _with_workloads(settings or Settings(), workloads)
         self.storage = Storage(self, "Storage", settings)
         self.alerts = Alerts(self, "Alerts", settings)
         base = Foundation(settings, self.storage, Functions(self, "Functions", settings), self.alerts)
         self.failures = Failures(self, "Failures", base)
-        packages = dict(zip(declared, dict.fromkeys(settings.workloads), strict=True))
-        self.audio = Audio(self, base, self.failures) if packages.pop(Audio.workload.name, None) else None
-        self.workers = [Worker(self, base, package, self.failures.queue) for package in packages.values()]
-        runners: list[Runner] = [*self.workers, *filter(None, [self.audio])]
+        self.runners: dict[str, Runner] = {
+            workload.name: _construct_of(workload)(self, base, package, self.failures)
+            for package, workload in packages.items()
+        }
+        """What runs each workload's jobs, by the workload's name."""
+        runners = list(self.runners.values())
+        self.workers = [runner for runner in runners if isinstance(runner, Worker)]
         claude = ClaudeAccess(self, "Claude", base)
         for worker in self.workers:
             if settings.claude.serves(worker.workload.name):
                 claude.grant(worker.function)
         self.api = Api(self, "Api", base, runners)
-        if self.audio:
-            self.audio.grant_callbacks(self.api.proxy)
         self.sweeper = Sweeper(self, "Sweeper", base, runners)
         self.webhooks, self.live = Webhooks(self, "Webhooks", base), Live(self, "Live", base)
         self.webhooks.grant_secrets(self.api.proxy, "UpdateItem")
@@ -73,8 +60,30 @@ class Coatcheck(Construct):
         Loader(self, "Loader", base, runners)
         self.rest_api = self.api.rest_api
         """For a custom domain or a WAF."""
-        signals = Signals(base, self.rest_api, runners, self.sweeper.function)
-        Alarms(self, "Alarms", signals)
-        self.dashboard = Dashboard(self, "Dashboard", signals)
+        metrics = ServiceMetrics(base, self.rest_api, runners, self.sweeper.function)
+        Alarms(self, "Alarms", metrics)
+        self.dashboard = Dashboard(self, "Dashboard", metrics)
         if not settings.is_local:
             waive(self)
+
+    @property
+    def audio(self) -> Any:
+        """The released name of `runners.get("audio")`."""
+        return self.runners.get("audio")
+
+
+def _with_workloads(settings: Settings, more: Sequence[str]) -> tuple[Settings, dict[str, Workload]]:
+    """The workloads that can run in this stage, by package, and the settings with only those in them."""
+    declared = load_workloads([*settings.workloads, *more])
+    ready = {package: workload for package, workload in declared.items() if not settings.of(workload).missing}
+    if not ready:
+        first = next(iter(declared.values()))
+        raise Problem(f"No workload can run: {first.name} needs the settings {settings.of(first).missing}.")
+    named = {*settings.asset_folders, *settings.claude.workloads} - {*ClaudeSettings().workloads}
+    if unknown := named - {workload.name for workload in ready.values()}:
+        raise Problem(f"The settings name a workload that this stage does not have: {', '.join(sorted(unknown))}.")
+    return settings.model_copy(update={"workloads": tuple(ready)}), ready
+
+
+def _construct_of(workload: Workload) -> Callable[[Construct, Foundation, str, Failures], Runner]:
+    return pkgutil.resolve_name(workload.construct) if workload.construct else Worker

@@ -1,27 +1,38 @@
 """What may differ between stages."""
 
-from collections.abc import Mapping
+import pkgutil
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    create_model,
+    field_validator,
+    model_validator,
+)
 
+from coatcheck import workloads as registry
 from coatcheck.access.anonymous import AnonymousLimits
-from coatcheck.access.keys import TENANT
 from coatcheck.access.quotas import Limits
-from coatcheck.claude import Connection
+from coatcheck.claude import ClaudeConfig
 from coatcheck.jobs.policy import Policy
 from coatcheck.model import Options
 from coatcheck.notifications.webhooks import WebhookSettings
+from coatcheck.workload import Workload, WorkloadSettings
 from coatcheck.workloads import BUILT_IN
-from coatcheck.workloads.audio.models import Bounds
 from coatcheck_infra.problem import Problem
 
 LOCAL = "local"
 _Origin = Annotated[str, Field(pattern=r"^(\*|https?://[^/,\s]+)$")]
 
 
-class ClaudeSettings(Connection):
+class ClaudeSettings(ClaudeConfig):
     workloads: tuple[str, ...] = ("yard",)
     """The names of those that may send their input to Claude."""
 
@@ -37,28 +48,9 @@ class ClaudeSettings(Connection):
         return bool(self.secret_name or self.bedrock) and workload in self.workloads
 
 
-class AudioSettings(Options):
-    provider_url: str | None = Field(None, pattern=r"^(https://|http://127\.0\.0\.1:)")
-    secret_name: str | None = None
-    """Of a secret that holds `{"username", "password"}`."""
-    tenant: str = Field("calls", pattern=f"^{TENANT.pattern}$")
-    """Owns the jobs of queued calls."""
-    bucket: str | None = None
-    """Where recordings arrive. None is the stage's own."""
-    prefix: str = "recordings/"
-    downloader_secret_name: str | None = None
-    """Of the secret that signs the orders for a downloader of your own, which then replaces the built-in one."""
-    download_concurrency: int = Field(10, ge=2, le=1000)
-    bounds: Bounds = Bounds()
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        if bool(self.provider_url) != bool(self.secret_name):
-            raise ValueError("give both providerUrl and secretName")
-        return self
-
-
 class Settings(Options):
+    model_config = ConfigDict(extra="allow")
+
     stage: str = Field("dev", pattern=r"^[a-z][a-z0-9-]{0,19}$")
     workloads: tuple[str, ...] = Field(BUILT_IN, min_length=1)
     """The packages that declare them, or the names of built-in ones."""
@@ -76,9 +68,8 @@ class Settings(Options):
     asset_folders: dict[str, Path] = Field(default_factory=dict)
     """By workload, a folder to take its files from, such as another text model."""
     claude: ClaudeSettings = ClaudeSettings()
-    audio: AudioSettings = AudioSettings()
     anonymous: AnonymousLimits | None = None
-    """Opens the yard routes to callers without a key."""
+    """Opens the routes that are declared `anonymous` to callers without a key."""
     webhooks: WebhookSettings = WebhookSettings()
     quotas: Limits = Limits()
     policy: Policy = Policy()
@@ -96,13 +87,44 @@ class Settings(Options):
             raise ValueError('give "*" alone, or only origins')
         return origins
 
-    def connects(self, workload: str) -> bool:
-        """Whether the outside service that it calls is set up."""
-        return bool(self.audio.provider_url) if workload == "audio" else self.claude.serves(workload)
+    @model_validator(mode="after")
+    def _read_workload_settings(self) -> Self:
+        """A name that is no field of ours must be that of a workload with settings of its own."""
+        given = self.model_extra or {}
+        kinds = _settings_classes(BUILT_IN)
+        if given.keys() - kinds.keys():  # Only then, because a user's package may not be importable yet.
+            with suppress(ImportError, ValueError):
+                kinds |= _settings_classes(self.workloads)
+        fields: dict[str, Any] = {name: (kind, Field(kind(), alias=name)) for name, kind in kinds.items()}
+        self.__pydantic_extra__ = dict(create_model("Settings", __base__=Options, **fields).model_validate(given))
+        return self
+
+    def of(self, workload: Workload) -> Any:
+        """The workload's own settings, as the class that it names."""
+        kind = pkgutil.resolve_name(workload.settings) if workload.settings else WorkloadSettings
+        return (self.model_extra or {}).get(workload.name) or kind()
+
+    def connects(self, workload: Workload) -> bool:
+        """Whether an outside service that it calls is set up."""
+        return self.claude.serves(workload.name) or self.of(workload).is_connected
 
     @property
     def is_local(self) -> bool:
         return self.stage == LOCAL
+
+
+def _settings_classes(packages: Iterable[str]) -> dict[str, type[WorkloadSettings]]:
+    declared = registry.load(packages).values()
+    return {workload.name: pkgutil.resolve_name(workload.settings) for workload in declared if workload.settings}
+
+
+def load_workloads(packages: Iterable[str]) -> dict[str, Workload]:
+    """By package."""
+    packages = list(dict.fromkeys(packages))
+    try:
+        return dict(zip(packages, registry.load(packages).values(), strict=True))
+    except (ImportError, ValueError) as error:
+        raise Problem(f"A workload could not be loaded: {error}.") from error
 
 
 def read_settings(written: Mapping[str, object]) -> Settings:
@@ -123,17 +145,7 @@ LOCAL_SETTINGS = Settings(
     worker_concurrency=2,  # the emulator starts a process for every concurrent call
     policy=Policy(redispatch_seconds=30, grace_seconds=10),  # its retries come in seconds, not minutes
     webhooks=WebhookSettings(allow_loopback=True, first_retry_seconds=1),
-    audio=AudioSettings(
-        tenant="local",
-        bounds=Bounds(
-            gather_seconds=2,
-            poll_seconds=(2, 3, 5),
-            export_seconds=600,
-            overdue_seconds=300,
-            download_seconds=300,
-            pause_seconds=2,
-        ),
-    ),
+    **{name: kind.LOCAL for name, kind in _settings_classes(BUILT_IN).items()},
 )
 
 
@@ -146,3 +158,11 @@ def _merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, 
         name: _merged(base[name], value) if isinstance(value, dict) and isinstance(base.get(name), dict) else value
         for name, value in overrides.items()
     }
+
+
+def __getattr__(name: str) -> type:
+    """Keeps the released import of a built-in workload's settings class from this module working."""
+    for kind in _settings_classes(BUILT_IN).values():
+        if kind.__name__ == name:
+            return kind
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

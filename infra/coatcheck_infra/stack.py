@@ -29,15 +29,9 @@ class CoatcheckStack(Stack):
             "WebhookQueueUrl": service.webhooks.queue.queue_url,
             "DashboardName": service.dashboard.board.dashboard_name,
             "SweeperName": service.sweeper.function.function_name,
-            **{f"{worker.node.id}Name": worker.function.function_name for worker in service.workers},
         }
-        if audio := service.audio:
-            outputs |= {
-                "AudioQueueUrl": audio.calls.queue_url,
-                "AudioStateMachineArn": audio.machine.state_machine_arn,
-                "AudioPollerName": audio.poller.function_name,
-                "AudioDownloadQueueUrl": audio.downloads.queue_url,
-            }
+        for runner in service.runners.values():
+            outputs |= runner.outputs
         for name, value in outputs.items():
             CfnOutput(self, name, value=value)
 

@@ -6,13 +6,14 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from coatcheck.jobs.job import Job, Status
 from coatcheck.jobs.upkeep.archive import archive
+from coatcheck.storage import table_keys
 from coatcheck_lambdas import records
 from coatcheck_lambdas.metrics import Metric
 from coatcheck_lambdas.wiring import blobs, bucket, count, lambda_handler, logger
 from coatcheck_lambdas.wiring.notifications import enqueue_webhook, live
 
 _ENDINGS = {Status.COMPLETED: Metric.COMPLETED, Status.FAILED: Metric.FAILED, Status.CANCELLED: Metric.CANCELLED}
-_JOB = {"Keys": {"PK": {"S": [{"prefix": "JOB#"}]}, "SK": {"S": ["METADATA"]}}}
+_JOB = {"Keys": {"PK": {"S": [{"prefix": table_keys.job_items("")}]}, "SK": {"S": [table_keys.METADATA]}}}
 _WAS_OPEN = {"OldImage": {"status": {"S": [Status.PENDING.value, Status.PROCESSING.value]}}}
 FILTERS: list[dict[str, Any]] = [{"eventName": ["INSERT", "REMOVE"], "dynamodb": _JOB}, {"dynamodb": _JOB | _WAS_OPEN}]
 
@@ -47,8 +48,8 @@ def _handle(record: records.Record) -> None:
 
 def _count_ending(job: Job) -> None:
     error_type = job.error.type if job.error else None
-    count(job.workload, {_ENDINGS[job.status]: 1}, error_type)
+    count(job.workload, {_ENDINGS[job.status]: 1}, error_type=error_type)
     if job.started_at and job.ended_at:
         queued = max(job.started_at - job.created_at - job.terms.delay, 0)
-        count(job.workload, {Metric.QUEUE_TIME: queued, Metric.DURATION: job.ended_at - job.started_at})
+        count(job.workload, {Metric.QUEUE_TIME: queued, Metric.DURATION: job.ended_at - job.started_at}, unit="Seconds")
     logger.info("Job ended", workload=job.workload, status=job.status, error_type=error_type, attempts=job.attempts)

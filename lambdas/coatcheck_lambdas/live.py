@@ -5,7 +5,7 @@ from typing import Any
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
 from coatcheck.errors import OUR_FAULT, ApiError, InternalError, Unauthorized
-from coatcheck.jobs.service import JOB_ID
+from coatcheck.jobs.job import JOB_ID
 from coatcheck.logs import without_text
 from coatcheck.notifications.live import Subscribe
 from coatcheck.validation import parse

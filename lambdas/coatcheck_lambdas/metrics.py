@@ -5,8 +5,10 @@ a failure, its type.
 """
 
 import json
-import time
+from collections.abc import Mapping
 from enum import StrEnum
+
+from aws_lambda_powertools.metrics import EphemeralMetrics
 
 NAMESPACE = "Coatcheck"
 SERVICE = "service"
@@ -26,22 +28,16 @@ class Metric(StrEnum):
     COLD_STARTS = "ColdStarts"
     INPUT_TOKENS = "ClaudeInputTokens"
     OUTPUT_TOKENS = "ClaudeOutputTokens"
-    RECOVERED = "CallsRecovered"
-    ALREADY_PRESENT = "CallsAlreadyPresent"
-    TIME_TO_RECOVER = "TimeToRecover"
-    POLLS = "Polls"
 
 
-_IN_SECONDS = (Metric.QUEUE_TIME, Metric.DURATION, Metric.TIME_TO_RECOVER)
-
-
-def emit(stage: str, workload: str, values: dict[Metric, float], error_type: str | None = None) -> None:
-    """With an error type, the values are counted by that as well. Powertools' Metrics would slow every cold start."""
-    fields = {"Stage": stage, "Workload": workload} | ({"ErrorType": error_type} if error_type else {})
-    directive = {
-        "Namespace": NAMESPACE,
-        "Dimensions": [["Stage", "Workload"], *([list(fields)] if error_type else [])],
-        "Metrics": [{"Name": name, "Unit": "Seconds" if name in _IN_SECONDS else "Count"} for name in values],
-    }
-    envelope = {"_aws": {"Timestamp": int(time.time() * 1000), "CloudWatchMetrics": [directive]}}
-    print(json.dumps({**envelope, **fields, **values}) + "\n", end="", flush=True)  # one write, for threads
+def emit(stage: str, workload: str, values: Mapping[str, float], unit: str, error_type: str | None) -> None:
+    """With an error type, the values are also counted by that type."""
+    metrics = EphemeralMetrics(namespace=NAMESPACE)
+    metrics.add_dimension("Stage", stage)
+    metrics.add_dimension("Workload", workload)
+    if error_type:
+        metrics.add_dimensions(Stage=stage, Workload=workload, ErrorType=error_type)
+    for name, value in values.items():
+        metrics.add_metric(name, unit, value)
+    # `flush_metrics` writes the line and its end separately, so another thread's line could come between them.
+    print(json.dumps(metrics.serialize_metric_set()) + "\n", end="", flush=True)

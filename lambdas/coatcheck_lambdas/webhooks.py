@@ -5,11 +5,12 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from coatcheck.notifications.webhooks.delivery import Courier
+from coatcheck.notifications.webhooks.delivery import WebhookDelivery
 from coatcheck.notifications.webhooks.secrets import Secrets
 from coatcheck.notifications.webhooks.sender import Sender
+from coatcheck.notifications.webhooks.slots import Slots
 from coatcheck_lambdas import records
-from coatcheck_lambdas.wiring import desk, lambda_handler, logger, table
+from coatcheck_lambdas.wiring import job_service, lambda_handler, logger, store, table
 from coatcheck_lambdas.wiring.notifications import enqueue_webhook, webhook_settings
 
 
@@ -20,9 +21,10 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
 
 def _deliver(message: records.Record) -> None:
     logger.append_keys(job_id=message["body"])
-    courier().deliver(message["body"])
+    delivery().deliver(message["body"])
 
 
 @cache
-def courier() -> Courier:
-    return Courier(desk(), Secrets(table()), Sender(webhook_settings()), enqueue_webhook)
+def delivery() -> WebhookDelivery:
+    secrets, slots, sender = Secrets(table()), Slots(table(), webhook_settings()), Sender(webhook_settings())
+    return WebhookDelivery(store(), job_service().show, secrets, slots, sender, enqueue_webhook)

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from coatcheck.logs import best_effort
-from coatcheck.storage.table import ConditionFailed, Item, Table, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import ConditionFailed, Item, Table
 
 _FORGET_SECONDS = 600
 
@@ -46,7 +47,7 @@ class Breaker:
 
     @property
     def _key(self) -> Item:
-        return key(f"BREAKER#{self.name}")
+        return table_keys.breaker(self.name)
 
     def _state(self) -> Item:
         state = None

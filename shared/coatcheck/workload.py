@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 from coatcheck.claude import Claude
-from coatcheck.model import Model
+from coatcheck.model import Model, Options
 
 Source = Literal["built-in", "imported"]
 """Of reference rows: those that each deploy loads, and those that an operator does."""
@@ -102,6 +102,23 @@ class Files:
     """`module:function`, which makes the request from the bytes and the options. It runs in the proxy."""
 
 
+class WorkloadSettings(Options):
+    """The base of a workload's own stage settings. Every field needs a default."""
+
+    LOCAL: ClassVar[Mapping[str, Any]] = {}
+    """The values that the local stage starts from."""
+
+    @property
+    def missing(self) -> str | None:
+        """The settings that the workload cannot run without. A stage that lacks them leaves the workload out."""
+        return None
+
+    @property
+    def is_connected(self) -> bool:
+        """Whether these settings connect the workload to an outside service."""
+        return False
+
+
 @dataclass(frozen=True, kw_only=True)
 class Workload:
     name: str
@@ -136,6 +153,22 @@ class Workload:
     reference: Callable[[], Mapping[str, Model]] | None = None
     """Rows, by name, that each deploy loads into the table."""
     estimate_seconds: Callable[[Any], float] = lambda request: 5.0
+
+    # Like `runner`, these point at code by name, so that only the process which needs it imports it.
+    routes: str | None = None
+    """`module:name` of a `Router` with routes of its own."""
+    console: str | None = None
+    """`package:path` of the JavaScript module that is its page in the console. The files beside it are served too."""
+    construct: str | None = None
+    """`module:class` of the CDK construct that runs its jobs and has its alarms, in place of a plain worker."""
+    settings: str | None = None
+    """`module:class` of its `WorkloadSettings`. A stage gives them under the workload's name."""
+    simulator: str | None = None
+    """`module:function`, a context manager that stands in for its outside service on the local stack."""
+    report: str | None = None
+    """`module:function`, which prints its result on a terminal."""
+    transient_items: tuple[str, ...] = ()
+    """Kinds of table item that belong to its running executions, and that the local stack does not save."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", self.name):

@@ -14,8 +14,8 @@ from pathlib import Path
 import bench  # noqa: F401
 import metered
 from coatcheck import Client
-from coatcheck.storage.table import key
-from coatcheck_cli.commands.demo import SURVEY
+from coatcheck.storage.table_keys import key
+from coatcheck_cli.workloads.text.demo import SURVEY
 from coatcheck_infra.local import stack as local
 from coatcheck_infra.local.state import State
 from coatcheck_infra.settings import LOCAL, Settings, stack_name

@@ -11,7 +11,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import bench  # noqa: F401
-from coatcheck_cli.commands.demo import SURVEY
+from coatcheck_cli.workloads.text.demo import SURVEY
 from live import ENDED, Stack
 
 CLIENTS = 32

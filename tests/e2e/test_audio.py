@@ -7,7 +7,7 @@ import time
 import pytest
 
 from calls import audio_stack, new_call
-from coatcheck.storage.table import key
+from coatcheck.storage.table_keys import key
 from live import coatcheck, eventually
 
 

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from coatcheck import Client
-from coatcheck_cli.commands.smoke_jobs import SMOKE_JOBS
+from coatcheck_cli.workloads import PLUGINS
 from fake_claude import YARD, message
 from live import COATCHECK, coatcheck, eventually
 from photos import KINDS
@@ -73,7 +73,7 @@ def test_smoke_passes_as_a_pipeline_calls_it_and_leaves_no_job(stack):
 
 
 def test_smoke_accepts_a_real_yard_result(stack):
-    (trial,) = (trial for trial in SMOKE_JOBS if trial.workload == "yard")
+    trial = PLUGINS["yard"].smoke_job
     with Client(stack.url, stack.key) as client:
         assert trial.accepts(client.wait(client.submit("yard", trial.request), timeout=60).result)
 

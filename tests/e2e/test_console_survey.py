@@ -5,7 +5,7 @@ import json
 from playwright.sync_api import expect
 
 from browsing import held_up
-from coatcheck_cli.commands.demo import SURVEY
+from coatcheck_cli.workloads.text.demo import SURVEY
 from fake_claude import write_clusters
 
 ANSWERS = [item["sentence"] for item in json.loads(SURVEY.read_text())["baseline"]]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from coatcheck_cli.commands.demo import SURVEY
+from coatcheck_cli.workloads.text.demo import SURVEY
 
 DOCS = Path(__file__).parents[2] / "docs"
 RUNNERS = {

@@ -6,7 +6,7 @@ import uuid
 import psutil
 import pytest
 
-from coatcheck.storage.table import key
+from coatcheck.storage.table_keys import key
 from live import eventually
 
 

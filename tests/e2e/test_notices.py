@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from coatcheck.storage.table import key
+from coatcheck.storage.table_keys import key
 from live import ENDED, coatcheck, eventually
 from receiver import Receiver
 

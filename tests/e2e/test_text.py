@@ -2,7 +2,7 @@ import csv
 import io
 import json
 
-from coatcheck_cli.commands.demo import SURVEY
+from coatcheck_cli.workloads.text.demo import SURVEY
 from fake_claude import write_clusters
 from live import coatcheck
 

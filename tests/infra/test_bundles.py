@@ -28,7 +28,7 @@ from coatcheck_lambdas import wiring
 wiring.client("dynamodb")
 from coatcheck_lambdas.wiring import workers, workloads
 if ".api.resolver" in " ".join(sys.modules):
-    pkgutil.resolve_name("coatcheck_lambdas.http.route:all_routes")()
+    pkgutil.resolve_name("coatcheck_lambdas.routes:all_routes")(pkgutil.resolve_name("coatcheck_lambdas.wiring.workloads:workloads")().values())
 for workload in workloads.workloads().values() if "WORKLOADS" in os.environ else ():
     if ".worker." in handler:
         pkgutil.resolve_name(workload.runner)

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from coatcheck_lambdas.http.route import all_routes
 from grants import GRANTS
-from harness import TABLE
+from harness import ROUTES, TABLE
 
 
 def statements(assembly, function):
@@ -112,7 +111,7 @@ def test_gateway_is_throttled_and_has_a_method_for_each_route(deployed):
     [limits] = deployed.properties("ApiGateway::Stage")["MethodSettings"]
     assert (limits["ThrottlingRateLimit"], limits["ThrottlingBurstLimit"]) == (100, 200)
     methods = [entry["Properties"]["HttpMethod"] for entry in deployed.resources("ApiGateway::Method").values()]
-    assert sorted(method for method in methods if method != "OPTIONS") == sorted(route.method for route in all_routes())
+    assert sorted(method for method in methods if method != "OPTIONS") == sorted(route.method for route in ROUTES)
 
 
 def test_outputs_name_the_api_the_table_and_the_workers(deployed):

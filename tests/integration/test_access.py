@@ -2,9 +2,9 @@ import pytest
 
 from coatcheck.errors import ValidationError
 from coatcheck_lambdas import wiring
-from coatcheck_lambdas.http.route import all_routes
+from harness import ROUTES
 
-JOB_ROUTES = [route for route in all_routes() if "{id}" in route.path]
+JOB_ROUTES = [route for route in ROUTES if "{id}" in route.path]
 
 
 def name(route):
@@ -12,7 +12,7 @@ def name(route):
 
 
 # A downloader's callback carries a ticket in place of a key.
-@pytest.mark.parametrize("route", [route for route in all_routes() if route.path != "/audio/callbacks"], ids=name)
+@pytest.mark.parametrize("route", [route for route in ROUTES if route.path != "/audio/callbacks"], ids=name)
 @pytest.mark.parametrize("key", ["", "cc_" + "0" * 48], ids=["no key", "wrong key"])
 def test_only_the_console_and_the_service_description_answer_without_a_key(service, route, key):
     public = ("/", "/console/{version}/{name}", "/health", "/openapi.json")

@@ -10,7 +10,7 @@ from coatcheck.breaker import Breaker
 from coatcheck.workloads.audio.downloads import Order
 from coatcheck.workloads.audio.models import Bounds, Found
 from coatcheck.workloads.audio.provider import Paused, Provider, Rejected
-from coatcheck_infra.workloads.audio.provider import CREDENTIALS, Simulation, serve
+from coatcheck_infra.workloads.audio.simulated_provider import CREDENTIALS, Simulation, serve
 from coatcheck_lambdas import wiring
 from coatcheck_lambdas.workloads.audio.wiring import send_order
 from harness import aws_reply

@@ -4,7 +4,8 @@ from datetime import datetime
 import pytest
 
 from coatcheck.jobs.job import Status
-from coatcheck.storage.table import Write, key
+from coatcheck.storage.table import Write
+from coatcheck.storage.table_keys import key
 from coatcheck_lambdas import wiring
 from harness import refused
 

@@ -11,7 +11,7 @@ import httpx
 import pytest
 from PIL import Image
 
-from coatcheck.claude import Connection
+from coatcheck.claude import ClaudeConfig
 from coatcheck.storage.reference import Reference
 from coatcheck.workloads.yard import WORKLOAD, analysis
 from coatcheck.workloads.yard.plant_lists import read_list
@@ -63,7 +63,9 @@ class Yard:
 def yard(service, fake_claude, monkeypatch):
     fake_claude.default = message(YARD)
     wiring.client("secretsmanager").create_secret(Name="claude", SecretString="the-claude-key")
-    monkeypatch.setenv("CLAUDE", Connection(secret_name="claude", url=fake_claude.url, model="seer").model_dump_json())
+    monkeypatch.setenv(
+        "CLAUDE", ClaudeConfig(secret_name="claude", url=fake_claude.url, model="seer").model_dump_json()
+    )
     monkeypatch.setenv("WORKLOAD", "yard")
     monkeypatch.setenv("CONNECTED_WORKLOADS", "yard")
     monkeypatch.setattr(workloads, "assets", lambda workload: Path(os.environ["COATCHECK_ZONES_DIR"]))

@@ -29,7 +29,11 @@ def new_call(group=None, call_id=None, hours_ago=2):
 
 class Calls:
     def __init__(self, stack):
-        self.provider, self.outputs, self.table = stack.provider, stack.deployment.outputs, stack.deployment.table
+        self.provider, self.outputs, self.table = (
+            stack.simulators["audio"],
+            stack.deployment.outputs,
+            stack.deployment.table,
+        )
         self.sns, self.sqs, self.s3, self.functions, self.machines, self.scheduler = map(
             stack.deployment.client, ("sns", "sqs", "s3", "lambda", "stepfunctions", "scheduler")
         )

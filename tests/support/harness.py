@@ -15,12 +15,16 @@ import httpx
 from botocore.awsrequest import AWSResponse
 from moto.server import ThreadedMotoServer
 
-from coatcheck.storage.table import encode, key
+from coatcheck import workloads as registry
+from coatcheck.storage.table import encode
+from coatcheck.storage.table_keys import key
 from coatcheck_infra.settings import Settings
 from coatcheck_lambdas import error_handler, events, live, proxy, status, sweeper, webhooks, wiring, worker
-from coatcheck_lambdas.http.route import all_routes
+from coatcheck_lambdas.routes import all_routes
 from coatcheck_lambdas.wiring import submits, workers, workloads
 from grants import is_allowed
+
+ROUTES = all_routes(registry.load(registry.BUILT_IN).values())
 
 # tests/infra holds this equal to the template.
 TABLE = {
@@ -99,7 +103,7 @@ def context(request_id=None, seconds=60):
 
 def matched(method, path):
     """What the gateway does: the route, and its parameters."""
-    for route in all_routes():
+    for route in ROUTES:
         if route.method == method and (found := re.fullmatch(re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", route.path), path)):
             return route, found.groupdict()
     return None, None
@@ -127,7 +131,14 @@ class Service:
 
     def __init__(self):
         httpx.post(f"{os.environ['AWS_ENDPOINT_URL']}/moto-api/reset", trust_env=False, verify=False)
-        for built in (workloads.workloads, wiring.keys, submits.intake, workers.worker, workers._secrets):
+        for built in (
+            workloads.workloads,
+            wiring.keys,
+            submits.intake,
+            submits.drafts,
+            workers.worker,
+            workers._secrets,
+        ):
             built.cache_clear()
         wiring.client("dynamodb").create_table(TableName="table", **TABLE)
         wiring.client("s3").create_bucket(Bucket="bucket")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from coatcheck.claude import ClaudeError, Connection
+from coatcheck.claude import ClaudeConfig, ClaudeError
 from coatcheck.claude.client import ClaudeClient
 from coatcheck.model import Model
 from fake_claude import HANG, error, message
@@ -16,7 +16,7 @@ GOOD = message({"favouriteNumber": 7})
 
 
 def ask(server, seconds=10, **connection):
-    client = ClaudeClient(Connection(url=server.url, **connection), lambda: "the-key\n")
+    client = ClaudeClient(ClaudeConfig(url=server.url, **connection), lambda: "the-key\n")
     return client.ask(Form, "Pick one.", [{"type": "text", "text": "Please."}], seconds=seconds)
 
 

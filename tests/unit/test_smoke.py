@@ -6,7 +6,7 @@ import pytest
 
 from coatcheck import Client, client
 from coatcheck_cli.commands.smoke import smoke
-from coatcheck_cli.commands.smoke_jobs import SMOKE_JOBS
+from coatcheck_cli.workloads import PLUGINS
 from coatcheck_infra.problem import Problem
 
 COUNTS = {"positive": 0, "negative": 8, "neutral": 0}
@@ -83,7 +83,7 @@ def test_yard_stands_in_where_there_is_no_text(service):
     service.workloads = ["audio", "yard"]
     with pytest.raises(Problem, match="not what yard should give"):
         run()
-    assert json.loads(service.sent("POST")[0].content) == SMOKE_JOBS[1].request
+    assert json.loads(service.sent("POST")[0].content) == PLUGINS["yard"].smoke_job.request
 
 
 def test_deployment_with_nothing_to_run_does_not_pass(service):

@@ -9,11 +9,11 @@ import typer
 from coatcheck_cli import files
 from coatcheck_cli.options import AsJson, Key, LocalState, Url, Wait
 from coatcheck_cli.service import connected
-from coatcheck_infra.problem import Misuse
+from coatcheck_infra.problem import UsageError
 
 
 def submit(
-    workload: Annotated[str, typer.Argument(help="text, yard, audio or one of your own.")],
+    workload: Annotated[str, typer.Argument(help="Its name, such as text.")],
     file: Annotated[Path, typer.Argument(help="The request as JSON, or a file that the workload reads; - is stdin.")],
     wait: Wait = False,
     idempotency_key: Annotated[
@@ -28,7 +28,7 @@ def submit(
     from coatcheck_cli.waiting import hand_over
 
     if idempotency_key and not (idempotency_key.isascii() and idempotency_key.isprintable()):
-        raise Misuse("--idempotency-key must be printable ASCII.")
+        raise UsageError("--idempotency-key must be printable ASCII.")
     content = sys.stdin.buffer.read() if str(file) == "-" else files.read(file)
     # Given the path, the client labels it JSON, and the API says where it is malformed.
     request = file if file.suffix.lower() == ".json" else content

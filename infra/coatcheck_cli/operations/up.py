@@ -4,7 +4,6 @@ import json
 import os
 import sys
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -33,7 +32,7 @@ def up(
     from coatcheck_infra.local.stack import local_stack
     from coatcheck_infra.settings import local_settings
 
-    sys.path.append(str(Path.cwd()))  # where a user's own workload is
+    sys.path.append(str(Path.cwd()))  # A user's own workload is there.
     if claude_for and not os.environ.get("COATCHECK_CLAUDE_KEY"):
         raise Problem("--claude-for needs your Claude API key in COATCHECK_CLAUDE_KEY.")
     try:

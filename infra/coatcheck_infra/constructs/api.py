@@ -11,10 +11,12 @@ from constructs import Construct
 from coatcheck import errors
 from coatcheck.jobs import blobs
 from coatcheck.storage.table import LIST_INDEX
-from coatcheck_infra.constructs.foundation import Foundation, Runner
+from coatcheck.storage.table_keys import Kind
+from coatcheck_infra.constructs.foundation import Foundation
+from coatcheck_infra.constructs.runner import Runner
 from coatcheck_lambdas.http.bodies import binary_types
 from coatcheck_lambdas.http.resolver import HEADERS, NO_SUCH_ROUTE
-from coatcheck_lambdas.http.route import all_routes
+from coatcheck_lambdas.routes import all_routes
 
 # The gateway's own errors, in our format.
 _GATEWAY_ERRORS = {
@@ -28,19 +30,22 @@ _GATEWAY_ERRORS = {
 
 
 class Api(Construct):
-    def __init__(self, scope: Construct, id: str, base: Foundation, workers: Sequence[Runner]) -> None:
+    def __init__(self, scope: Construct, id: str, base: Foundation, runners: Sequence[Runner]) -> None:
         super().__init__(scope, id)
-        functions = {"proxy": self._proxy(base, workers), "status": self._status(base)}
+        functions = {"proxy": self._proxy(base, runners), "status": self._status(base)}
         self.proxy = functions["proxy"]
         for function in functions.values():
             base.tell_workloads(function)
             function.add_environment("ALLOWED_ORIGINS", ",".join(base.settings.allowed_origins))
             if base.settings.anonymous:
                 function.add_environment("ANONYMOUS", base.settings.anonymous.model_dump_json())
-            base.storage.grant_items(function, "KEY BATCH", "GetItem")
-            base.storage.grant_items(function, "JOB", "BatchGetItem")
+            base.storage.grant_items(function, [Kind.API_KEY, Kind.BATCH], "GetItem")
+            base.storage.grant_items(function, [Kind.JOB], "BatchGetItem")
 
-        routes = all_routes()
+        for runner in runners:
+            runner.grant_routes(functions["proxy"], functions["status"])
+
+        routes = all_routes(runner.workload for runner in runners)
         headers = {field.alias for route in routes if route.headers for field in route.headers.model_fields.values()}
         self.rest_api = gateway.RestApi(
             self,
@@ -48,7 +53,7 @@ class Api(Construct):
             rest_api_name=f"coatcheck-{base.settings.stage}",
             endpoint_types=[gateway.EndpointType.REGIONAL],
             # By name: "*/*" would break the CORS preflight.
-            binary_media_types=sorted({kind for worker in workers for kind in binary_types(worker.workload)}),
+            binary_media_types=sorted({kind for runner in runners for kind in binary_types(runner.workload)}),
             cloud_watch_role=False,  # it is one per account, and not ours to set
             deploy_options=gateway.StageOptions(
                 stage_name=base.settings.stage,
@@ -63,26 +68,25 @@ class Api(Construct):
             ),
         )
         self.rest_api.node.try_remove_child("Endpoint")  # the stack has an output with a readable name
-        names = [worker.workload.name for worker in workers]
-        for route in (route for route in routes if route.is_in(names)):
+        for route in routes:
             integration = gateway.LambdaIntegration(functions[route.function], scope_permission_to_method=False)
             self.rest_api.root.resource_for_path(route.path).add_method(route.method, integration)
         for kind, error in _GATEWAY_ERRORS.items():
             self._word_gateway_error(kind, error)
 
-    def _proxy(self, base: Foundation, workers: Sequence[Runner]) -> lambda_.Function:
+    def _proxy(self, base: Foundation, runners: Sequence[Runner]) -> lambda_.Function:
         proxy = base.functions.add(self, "Proxy", "proxy", memory_mb=512, timeout_seconds=28, sdk_attempts=3)
-        base.grant_intake(proxy, workers)
-        base.storage.grant_items(proxy, "BATCH", "PutItem")
-        for worker in workers:
-            if worker.workload.uploads:
-                base.storage.accept_uploads(proxy, worker.workload.uploads.prefix)
+        base.grant_intake(proxy, runners)
+        base.storage.grant_items(proxy, [Kind.BATCH], "PutItem")
+        for runner in runners:
+            if runner.workload.uploads:
+                base.storage.accept_uploads(proxy, runner.workload.uploads.prefix)
         return proxy
 
     def _status(self, base: Foundation) -> lambda_.Function:
         status = base.functions.add(self, "Status", "status", memory_mb=256, timeout_seconds=10, sdk_attempts=3)
-        base.storage.grant_items(status, "JOB", "GetItem")
-        base.storage.grant_items(status, "TENANT", "Query", index=LIST_INDEX)
+        base.storage.grant_items(status, [Kind.JOB], "GetItem")
+        base.storage.grant_items(status, [Kind.TENANT], "Query", index=LIST_INDEX)
         base.storage.grant_objects(status, blobs.PREFIX, "GetObject")
         return status
 

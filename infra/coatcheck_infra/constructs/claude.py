@@ -8,7 +8,7 @@ from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_secretsmanager as secrets
 from constructs import Construct
 
-from coatcheck.claude import REQUIREMENTS, Connection
+from coatcheck.claude import REQUIREMENTS, ClaudeConfig
 from coatcheck_infra.constructs.foundation import Foundation
 
 
@@ -20,7 +20,7 @@ class ClaudeAccess(Construct):
     def grant(self, function: lambda_.Function) -> None:
         settings = self._base.settings.claude
         function.add_layers(self._sdk)
-        function.add_environment("CLAUDE", settings.model_dump_json(include=set(Connection.model_fields)))
+        function.add_environment("CLAUDE", settings.model_dump_json(include=set(ClaudeConfig.model_fields)))
         self._base.storage.grant_breakers(function)
         if settings.secret_name:
             secrets.Secret.from_secret_name_v2(function, "ClaudeKey", settings.secret_name).grant_read(function)

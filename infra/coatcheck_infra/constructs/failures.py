@@ -3,6 +3,7 @@
 from aws_cdk import aws_lambda_event_sources as sources
 from constructs import Construct
 
+from coatcheck.storage.table_keys import Kind
 from coatcheck_infra.constructs.foundation import Foundation
 
 _TIMEOUT_SECONDS = 60
@@ -20,5 +21,5 @@ class Failures(Construct):
             self, "ErrorHandler", "error_handler", memory_mb=256, timeout_seconds=_TIMEOUT_SECONDS
         )
         handler.add_event_source(sources.SqsEventSource(self.queue, batch_size=10, report_batch_item_failures=True))
-        base.storage.grant_items(handler, "JOB", "GetItem", "PutItem")
+        base.storage.grant_items(handler, [Kind.JOB], "GetItem", "PutItem")
         base.alerts.grant_alert(handler)

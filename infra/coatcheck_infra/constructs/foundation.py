@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from aws_cdk import Duration
 from aws_cdk import aws_lambda as lambda_
@@ -11,23 +11,12 @@ from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
 from coatcheck import workloads
-from coatcheck.workload import Workload
+from coatcheck.storage.table_keys import Kind
 from coatcheck_infra.constructs.alerts import Alerts
 from coatcheck_infra.constructs.functions import Functions
+from coatcheck_infra.constructs.runner import Runner
 from coatcheck_infra.constructs.storage import Storage
 from coatcheck_infra.settings import Settings
-
-
-class Runner(Protocol):
-    """What runs a workload's jobs: a worker function, or a state machine with a function for its tasks."""
-
-    @property
-    def workload(self) -> Workload: ...
-
-    @property
-    def function(self) -> lambda_.Function: ...
-
-    def grant_dispatch(self, caller: lambda_.Function) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -39,7 +28,8 @@ class Foundation:
 
     def tell_workloads(self, function: lambda_.Function) -> None:
         function.add_environment("WORKLOADS", ",".join(self.settings.workloads))
-        connected = filter(self.settings.connects, workloads.load(self.settings.workloads))
+        declared = workloads.load(self.settings.workloads)
+        connected = (name for name, workload in declared.items() if self.settings.connects(workload))
         function.add_environment("CONNECTED_WORKLOADS", ",".join(connected))
 
     def grant_intake(self, function: lambda_.Function, runners: Sequence[Runner]) -> None:
@@ -48,8 +38,8 @@ class Foundation:
         function.add_environment("POLICY", self.settings.policy.model_dump_json())
         function.add_environment("QUOTAS", self.settings.quotas.model_dump_json())
         self.storage.grant_jobs(function)
-        self.storage.grant_items(function, "JOB IDEMPOTENCY", "GetItem", "PutItem")  # in one transaction
-        self.storage.grant_items(function, "QUOTA", "GetItem", "UpdateItem")
+        self.storage.grant_items(function, [Kind.JOB, Kind.IDEMPOTENCY], "GetItem", "PutItem")  # in one transaction
+        self.storage.grant_items(function, [Kind.QUOTA], "GetItem", "UpdateItem")
         for runner in runners:
             runner.grant_dispatch(function)
 

@@ -5,6 +5,7 @@ from aws_cdk import aws_apigatewayv2_integrations as integrations
 from aws_cdk import aws_lambda as lambda_
 from constructs import Construct
 
+from coatcheck.storage.table_keys import Kind
 from coatcheck_infra.constructs.foundation import Foundation
 
 
@@ -24,17 +25,17 @@ class Live(Construct):
         self.url = f"{api.api_endpoint}/{stage}"
 
         self.grant_publish(function)
-        self._storage.grant_items(function, "TICKET", "GetItem", "DeleteItem")
-        self._storage.grant_items(function, "SOCKET", "PutItem", "UpdateItem")
-        self._storage.grant_items(function, "WATCH", "PutItem")
-        self._storage.grant_items(function, "JOB", "GetItem", "ConditionCheckItem")
+        self._storage.grant_items(function, [Kind.TICKET], "GetItem", "DeleteItem")
+        self._storage.grant_items(function, [Kind.SOCKET], "PutItem", "UpdateItem")
+        self._storage.grant_items(function, [Kind.WATCH], "PutItem")
+        self._storage.grant_items(function, [Kind.JOB], "GetItem", "ConditionCheckItem")
 
     def grant_tickets(self, function: lambda_.Function) -> None:
         function.add_environment("LIVE_URL", self.url)
-        self._storage.grant_items(function, "TICKET", "PutItem")
+        self._storage.grant_items(function, [Kind.TICKET], "PutItem")
 
     def grant_publish(self, function: lambda_.Function) -> None:
         function.add_environment("LIVE_URL", self.url)
-        self._storage.grant_items(function, "WATCH", "Query", "UpdateItem", "DeleteItem")
-        self._storage.grant_items(function, "SOCKET", "GetItem", "DeleteItem")
+        self._storage.grant_items(function, [Kind.WATCH], "Query", "UpdateItem", "DeleteItem")
+        self._storage.grant_items(function, [Kind.SOCKET], "GetItem", "DeleteItem")
         self._stage.grant_management_api_access(function)

@@ -6,18 +6,20 @@ from collections.abc import Sequence
 from aws_cdk import CustomResource
 from constructs import Construct
 
-from coatcheck_infra.constructs.foundation import Foundation, Runner
+from coatcheck.storage.table_keys import Kind
+from coatcheck_infra.constructs.foundation import Foundation
+from coatcheck_infra.constructs.runner import Runner
 
 
 class Loader(Construct):
-    def __init__(self, scope: Construct, id: str, base: Foundation, workers: Sequence[Runner]) -> None:
+    def __init__(self, scope: Construct, id: str, base: Foundation, runners: Sequence[Runner]) -> None:
         super().__init__(scope, id)
-        sources = [worker.workload.reference for worker in workers if worker.workload.reference]
+        sources = [runner.workload.reference for runner in runners if runner.workload.reference]
         if not sources:
             return
         function = base.functions.add(self, "Function", "loader", memory_mb=512, timeout_seconds=120)
         base.tell_workloads(function)
-        base.storage.grant_items(function, "REFERENCE", "Query", "BatchWriteItem")
+        base.storage.grant_items(function, [Kind.REFERENCE], "Query", "BatchWriteItem")
         # CloudFormation calls the function again when a property changes.
         rows = hashlib.sha256(b"".join(row.to_json() for source in sources for row in source().values())).hexdigest()
         properties = {"Rows": rows, "Table": base.storage.table.table_name}

@@ -1,5 +1,7 @@
 """The table and the bucket, and narrow grants on them."""
 
+from collections.abc import Sequence
+
 from aws_cdk import Duration, RemovalPolicy
 from aws_cdk import aws_dynamodb as dynamodb
 from aws_cdk import aws_iam as iam
@@ -10,6 +12,7 @@ from constructs import Construct
 
 from coatcheck.jobs import blobs
 from coatcheck.storage.table import DUE_INDEX, LIST_INDEX
+from coatcheck.storage.table_keys import Kind, partition
 from coatcheck_infra.constructs.functions import allow
 from coatcheck_infra.settings import Settings
 
@@ -57,11 +60,13 @@ class Storage(Construct):
             removal_policy=removal,
         )
 
-    def grant_items(self, function: lambda_.Function, kinds: str, *actions: str, index: str | None = None) -> None:
-        """Allow actions on some kinds of item, such as "JOB QUOTA". No worker can write itself an API key."""
+    def grant_items(
+        self, function: lambda_.Function, kinds: Sequence[str], *actions: str, index: str | None = None
+    ) -> None:
+        """Allow actions on some kinds of item only, so that, for instance, no worker can write an API key."""
         function.add_environment("TABLE_NAME", self.table.table_name)
         self.grant_key(function, writes=False)  # DynamoDB needs only to decrypt, for writes too
-        partitions = [f"{kind}#*" for kind in kinds.split()]
+        partitions = [partition(kind, "*") for kind in kinds]
         function.add_to_role_policy(
             iam.PolicyStatement(
                 actions=[f"dynamodb:{action}" for action in actions],
@@ -88,11 +93,11 @@ class Storage(Construct):
         self.grant_objects(signer, prefix, "PutObject", "GetObject", "DeleteObject")
 
     def grant_breakers(self, function: lambda_.Function) -> None:
-        self.grant_items(function, "BREAKER", "GetItem", "UpdateItem", "DeleteItem")
+        self.grant_items(function, [Kind.BREAKER], "GetItem", "UpdateItem", "DeleteItem")
 
     def grant_jobs(self, function: lambda_.Function) -> None:
         """Read, write and erase jobs with their inputs and outputs."""
-        self.grant_items(function, "JOB", "GetItem", "PutItem", "DeleteItem", "Query")
+        self.grant_items(function, [Kind.JOB], "GetItem", "PutItem", "DeleteItem", "Query")
         self.grant_objects(function, blobs.PREFIX, "GetObject", "PutObject", "DeleteObject")
 
 

@@ -10,14 +10,16 @@ from constructs import Construct
 from coatcheck.jobs import blobs
 from coatcheck.jobs.upkeep import archive
 from coatcheck.storage.table import DUE_INDEX
-from coatcheck_infra.constructs.foundation import Foundation, Runner
+from coatcheck.storage.table_keys import Kind
+from coatcheck_infra.constructs.foundation import Foundation
 from coatcheck_infra.constructs.live import Live
+from coatcheck_infra.constructs.runner import Runner
 from coatcheck_infra.constructs.webhooks import Webhooks
 from coatcheck_lambdas.events import FILTERS
 
 
 class Sweeper(Construct):
-    def __init__(self, scope: Construct, id: str, base: Foundation, workers: Sequence[Runner]) -> None:
+    def __init__(self, scope: Construct, id: str, base: Foundation, runners: Sequence[Runner]) -> None:
         super().__init__(scope, id)
         self.function = base.functions.add(
             self, "Function", "sweeper", memory_mb=256, timeout_seconds=55, sdk_attempts=3
@@ -28,10 +30,10 @@ class Sweeper(Construct):
         base.tell_workloads(self.function)
         meaning = "The sweeper keeps failing, so overdue jobs may not end"
         base.alerts.alarm(self, "SweeperErrors", self.function.metric_errors(), above=2, meaning=meaning)
-        base.storage.grant_items(self.function, "DUE", "Query", index=DUE_INDEX)
-        base.storage.grant_items(self.function, "JOB", "GetItem", "PutItem")
-        for worker in workers:
-            worker.grant_dispatch(self.function)
+        base.storage.grant_items(self.function, [Kind.DUE], "Query", index=DUE_INDEX)
+        base.storage.grant_items(self.function, [Kind.JOB], "GetItem", "PutItem")
+        for runner in runners:
+            runner.grant_dispatch(self.function)
 
 
 class Events(Construct):
@@ -40,7 +42,7 @@ class Events(Construct):
         function = base.functions.add(self, "Function", "events", memory_mb=256, timeout_seconds=120)
         dead_letters = base.dead_letter_queue(self, "A job's change was not passed on, or a removed job not cleared up")
         base.read_stream(function, FILTERS, dead_letters)
-        base.storage.grant_items(function, "JOB", "Query", "DeleteItem")
+        base.storage.grant_items(function, [Kind.JOB], "Query", "DeleteItem")
         base.storage.grant_objects(function, blobs.PREFIX, "DeleteObject")
         base.storage.grant_objects(function, archive.PREFIX, "PutObject")
         webhooks.grant_enqueue(function)

@@ -5,6 +5,7 @@ from aws_cdk import aws_lambda_event_sources as sources
 from constructs import Construct
 
 from coatcheck.jobs import blobs
+from coatcheck.storage.table_keys import Kind
 from coatcheck_infra.constructs.foundation import Foundation
 
 
@@ -19,23 +20,23 @@ class Webhooks(Construct):
         age = self.queue.metric_approximate_age_of_oldest_message()
         base.alerts.alarm(self, "WebhooksStuck", age, above=1800, meaning="A webhook has been queued for 30 minutes")
 
-        courier = base.functions.add(
+        function = base.functions.add(
             self, "Function", "webhooks", memory_mb=256, timeout_seconds=seconds, requeues=True
         )
-        courier.add_event_source(
+        function.add_event_source(
             sources.SqsEventSource(
                 self.queue, batch_size=1, max_concurrency=settings.concurrency, report_batch_item_failures=True
             )
         )
-        base.storage.grant_items(courier, "JOB", "GetItem", "PutItem")
-        base.storage.grant_items(courier, "LANE", "PutItem", "DeleteItem")
-        base.storage.grant_objects(courier, blobs.PREFIX, "GetObject")
-        self.grant_secrets(courier)
-        self.grant_enqueue(courier)
+        base.storage.grant_items(function, [Kind.JOB], "GetItem", "PutItem")
+        base.storage.grant_items(function, [Kind.WEBHOOK_SLOT], "PutItem", "DeleteItem")
+        base.storage.grant_objects(function, blobs.PREFIX, "GetObject")
+        self.grant_secrets(function)
+        self.grant_enqueue(function)
 
     def grant_secrets(self, function: lambda_.Function, *more_actions: str) -> None:
         function.add_environment("WEBHOOKS", self._base.settings.webhooks.model_dump_json())
-        self._base.storage.grant_items(function, "WEBHOOK", "GetItem", "PutItem", *more_actions)
+        self._base.storage.grant_items(function, [Kind.WEBHOOK_SECRET], "GetItem", "PutItem", *more_actions)
 
     def grant_enqueue(self, function: lambda_.Function) -> None:
         function.add_environment("WEBHOOK_QUEUE", self.queue.queue_url)

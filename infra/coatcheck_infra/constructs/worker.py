@@ -1,19 +1,25 @@
 """The function that runs one workload."""
 
+from collections.abc import Mapping, Sequence
+
 from aws_cdk import Duration
 from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_lambda_destinations as destinations
-from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
 from coatcheck import workloads
+from coatcheck.storage.table_keys import Kind
+from coatcheck_infra.constructs.failures import Failures
 from coatcheck_infra.constructs.foundation import Foundation
 from coatcheck_infra.constructs.functions import allow
+from coatcheck_infra.constructs.runner import Series
 from coatcheck_lambdas.wiring.workloads import worker_variable
 
 
 class Worker(Construct):
-    def __init__(self, scope: Construct, base: Foundation, package: str, failure_queue: sqs.IQueue) -> None:
+    slow_seconds: float = 300
+
+    def __init__(self, scope: Construct, base: Foundation, package: str, failures: Failures) -> None:
         [workload] = workloads.load([package]).values()
         super().__init__(scope, f"{workload.name.title().replace('-', '')}Worker")
         self.workload = workload
@@ -33,16 +39,27 @@ class Worker(Construct):
         self.function.configure_async_invoke(
             retry_attempts=workload.retries,
             max_event_age=Duration.seconds(workload.max_event_age_seconds),
-            on_failure=destinations.SqsDestination(failure_queue),
+            on_failure=destinations.SqsDestination(failures.queue),
         )
         base.storage.grant_jobs(self.function)
         if workload.cacheable:
             self.function.add_environment("CODE_VERSION", base.functions.version_of(workload))
-            base.storage.grant_items(self.function, "JOB CACHE", "GetItem", "PutItem")  # in one transaction
+            base.storage.grant_items(self.function, [Kind.JOB, Kind.CACHE], "GetItem", "PutItem")  # in one transaction
         if workload.reference:
-            base.storage.grant_items(self.function, "REFERENCE", "Query")
+            base.storage.grant_items(self.function, [Kind.REFERENCE], "Query")
         meaning = f"The {workload.name} worker failed more than 10 times in 5 minutes"
         base.alerts.alarm(self, "WorkerErrors", self.function.metric_errors(), above=10, meaning=meaning)
+
+    @property
+    def graphs(self) -> Mapping[str, Sequence[Series]]:
+        return {}
+
+    @property
+    def outputs(self) -> Mapping[str, str]:
+        return {f"{self.node.id}Name": self.function.function_name}
+
+    def grant_routes(self, proxy: lambda_.Function, status: lambda_.Function) -> None:
+        """Routes that only submit and read jobs need nothing more."""
 
     def grant_dispatch(self, caller: lambda_.Function) -> None:
         caller.add_environment(worker_variable(self.workload.name), self.function.function_name)

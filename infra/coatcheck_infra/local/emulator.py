@@ -1,10 +1,12 @@
 """The process that runs MiniStack, with the API on a port of its own.
 
-Its parent hands it two listening sockets, deploys through the first, and then sends the stack's outputs as one line.
+Its parent hands it two listening sockets, deploys through the first, and then sends one line: the stack's outputs,
+and the workloads' transient kinds of item.
 When that pipe closes, however the parent ended, this process saves, tidies up and takes its functions with it.
 """
 
 import asyncio
+import fnmatch
 import json
 import logging
 import os
@@ -23,14 +25,16 @@ from ministack.app import app as ministack
 from ministack.core import lambda_runtime
 from ministack.services import dynamodb, s3
 
+from coatcheck.storage.table_keys import Kind, partition, reference_rows
 from coatcheck_infra.local import shims
 from coatcheck_infra.local.snapshot import Snapshot
 from coatcheck_infra.local.state import State
 from coatcheck_infra.settings import LOCAL
 
 SAVE_SECONDS = 1
-# Each start loads its own built-in rows. The others stand for runs, connections and calls that die with the emulator.
-_NOT_SAVED = re.compile("REFERENCE#.*#built-in|(AUDIO|LANE|SOCKET|WATCH)#.*")
+# These stand for connections and calls that end with the emulator.
+_TRANSIENT = (Kind.SOCKET, Kind.WATCH, Kind.WEBHOOK_SLOT)
+_BUILT_IN_ROWS = reference_rows("*", "built-in")  # Each start loads its own.
 
 
 class Emulator:
@@ -55,7 +59,9 @@ class Emulator:
         await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(parent), sys.stdin)
         if not (line := await parent.readline()):
             return  # the saved data was never loaded, so it must not be overwritten
-        self._outputs = json.loads(line)
+        self._outputs, transient = json.loads(line)
+        patterns = [_BUILT_IN_ROWS, *(partition(kind, "*") for kind in (*_TRANSIENT, *transient))]
+        not_saved = re.compile("|".join(map(fnmatch.translate, patterns)))
         self._deployed.set()
         saved_writes = None
         while not parent.at_eof():
@@ -63,14 +69,14 @@ class Emulator:
                 await asyncio.wait_for(parent.read(), SAVE_SECONDS)
             writes = dynamodb.stream_end_position(self._outputs["TableName"])
             if writes != saved_writes or parent.at_eof():
-                self._save()
+                self._save(not_saved)
                 saved_writes = writes
 
-    def _save(self) -> None:
+    def _save(self, not_saved: re.Pattern[str]) -> None:
         # Requests are served on this same loop, so nothing changes meanwhile.
         partitions = list(dynamodb._tables[self._outputs["TableName"]]["items"].values())
-        items = [item for partition in partitions for item in list(partition.values())]
-        items = [item for item in items if not _NOT_SAVED.fullmatch(item["PK"]["S"])]
+        items = [item for by_sort_key in partitions for item in list(by_sort_key.values())]
+        items = [item for item in items if not not_saved.fullmatch(item["PK"]["S"])]
         self._snapshot.save(json.dumps(items).encode(), dict(s3._buckets[self._outputs["BucketName"]]["objects"]))
 
 

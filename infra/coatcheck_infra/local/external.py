@@ -1,39 +1,37 @@
-"""Connects the local stack to what lies outside AWS: Claude if the user has a key, and a simulated export provider."""
+"""Connects the local stack to services outside AWS: Claude if the user has a key, and the workloads' simulators."""
 
-import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import pkgutil
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
-from coatcheck.workloads.audio.tokens import Waits
+from coatcheck.workload import Workload
 from coatcheck_infra.deployment import Deployment
-from coatcheck_infra.settings import Settings
-from coatcheck_infra.workloads.audio import provider
+from coatcheck_infra.settings import ClaudeSettings, Settings
 
 
 @contextmanager
-def outside_services(settings: Settings, deployment: Deployment) -> Iterator[tuple[Settings, provider.Simulation]]:
-    """Stores their secrets in the emulator, and gives the settings that name them."""
-    secrets, step_functions = deployment.client("secretsmanager"), deployment.client("stepfunctions")
-    claude = {}
-    if claude_key := os.environ.get("COATCHECK_CLAUDE_KEY"):
-        claude = {
-            "secret_name": secrets.create_secret(Name="claude-api-key", SecretString=claude_key)["Name"],
-            "url": os.environ.get("COATCHECK_CLAUDE_URL") or None,
-            "model": os.environ.get("COATCHECK_CLAUDE_MODEL") or settings.claude.model,
-        }
+def external_services(
+    settings: Settings, workloads: Iterable[Workload], deployment: Deployment
+) -> Iterator[tuple[Settings, dict[str, Any]]]:
+    """Gives the settings that point at them, and each running simulator by its workload's name.
 
-    def calls(group: str) -> Iterator[tuple[str, int]]:
-        return ((wait.call_id, wait.hour) for wait in Waits(deployment.table, step_functions).for_export(group))
+    A simulator takes its workload's settings and the deployment. It yields new settings and a handle for tests.
+    """
+    changes: dict[str, Any] = {"claude": _with_key(settings.claude, deployment)}
+    simulators = {}
+    with ExitStack() as running:
+        for workload in workloads:
+            if workload.simulator:
+                simulator = pkgutil.resolve_name(workload.simulator)(settings.of(workload), deployment)
+                changes[workload.name], simulators[workload.name] = running.enter_context(simulator)
+        yield settings.model_copy(update=changes), simulators
 
-    login = secrets.create_secret(Name="provider", SecretString=json.dumps(provider.CREDENTIALS))
-    with provider.serve(simulation := provider.Simulation(calls)) as server:
-        audio = {"secret_name": login["Name"], "provider_url": f"http://127.0.0.1:{server.server_port}"}
-        changes = {
-            "claude": settings.claude.model_copy(update=claude),
-            "audio": settings.audio.model_copy(update=audio),
-        }
-        try:
-            yield settings.model_copy(update=changes), simulation
-        finally:
-            server.shutdown()
+
+def _with_key(claude: ClaudeSettings, deployment: Deployment) -> ClaudeSettings:
+    if not (key := os.environ.get("COATCHECK_CLAUDE_KEY")):
+        return claude
+    secret = deployment.client("secretsmanager").create_secret(Name="claude-api-key", SecretString=key)
+    url, model = os.environ.get("COATCHECK_CLAUDE_URL"), os.environ.get("COATCHECK_CLAUDE_MODEL")
+    return claude.model_copy(update={"secret_name": secret["Name"], "url": url or None, "model": model or claude.model})

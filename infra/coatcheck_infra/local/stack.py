@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from coatcheck.errors import Unauthorized
 from coatcheck.jobs import transitions
@@ -19,12 +19,11 @@ from coatcheck.jobs.job import DAY
 from coatcheck.jobs.store import JobStore
 from coatcheck_infra.deployment import DUMMY_KEY, LOCAL_REGION, Deployment
 from coatcheck_infra.local.deploy import deploy
-from coatcheck_infra.local.external import outside_services
+from coatcheck_infra.local.external import external_services
 from coatcheck_infra.local.snapshot import Snapshot
 from coatcheck_infra.local.state import Endpoint, State, write_whole
 from coatcheck_infra.problem import Problem
-from coatcheck_infra.settings import LOCAL_SETTINGS, Settings
-from coatcheck_infra.workloads.audio.provider import Simulation
+from coatcheck_infra.settings import LOCAL_SETTINGS, Settings, load_workloads
 
 EMULATOR = ["-m", "coatcheck_infra.local.emulator"]
 
@@ -34,7 +33,7 @@ class LocalStack:
     endpoint: Endpoint
     deployment: Deployment
     emulator: "subprocess.Popen[bytes]"
-    provider: Simulation
+    simulators: dict[str, Any]
 
 
 @contextmanager
@@ -42,6 +41,7 @@ def local_stack(state: State, port: int, settings: Settings = LOCAL_SETTINGS) ->
     """Port 0 is any free one."""
     if shutil.which("node") is None:
         raise Problem("Node.js was not found, and CDK needs it: install version 20 or newer from nodejs.org.")
+    workloads = load_workloads(settings.workloads).values()
     state = State(state.folder.resolve())
     with ExitStack() as held:
         lock = held.enter_context(state.lock())
@@ -55,15 +55,16 @@ def local_stack(state: State, port: int, settings: Settings = LOCAL_SETTINGS) ->
         emulator = held.enter_context(_emulator(state, lock, aws, api))
 
         deployment = Deployment.local(emulator_url)
-        settings, provider = held.enter_context(outside_services(settings, deployment))
+        settings, simulators = held.enter_context(external_services(settings, workloads, deployment))
         deploy(_synthesize(settings, state), deployment)
         Snapshot(state.data).restore(deployment)
         _resume_open_jobs(deployment)
         endpoint = Endpoint(url=url, api_key=_own_key(state, deployment), emulator_url=emulator_url)
         assert emulator.stdin
-        emulator.stdin.write(json.dumps(deployment.outputs).encode() + b"\n")
+        transient = [kind for workload in workloads for kind in workload.transient_items]
+        emulator.stdin.write(json.dumps([deployment.outputs, transient]).encode() + b"\n")
         write_whole(state.endpoint_file, endpoint.to_json())
-        yield LocalStack(endpoint, deployment, emulator, provider)
+        yield LocalStack(endpoint, deployment, emulator, simulators)
 
 
 def _listen(port: int) -> socket.socket:

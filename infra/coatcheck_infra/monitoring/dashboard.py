@@ -6,10 +6,10 @@ from aws_cdk import aws_cloudwatch as cloudwatch
 from aws_cdk import aws_logs as logs
 from constructs import Construct
 
-from coatcheck_infra.monitoring.metrics import Signals
+from coatcheck_infra.constructs.runner import PERCENTILES, Runner, Series
+from coatcheck_infra.monitoring.metrics import ServiceMetrics
 from coatcheck_lambdas.metrics import NAMESPACE, SERVICE, Metric
 
-_PERCENTILES = ("p50", "p95", "p99")
 _COLUMNS = 24
 _FIELDS = "@timestamp, level, message, job_id, error_type, aws_error, function_name"
 _QUERIES = {
@@ -20,45 +20,45 @@ _QUERIES = {
 
 
 class Dashboard(Construct):
-    def __init__(self, scope: Construct, id: str, signals: Signals) -> None:
+    def __init__(self, scope: Construct, id: str, metrics: ServiceMetrics) -> None:
         super().__init__(scope, id)
-        self._signals, self._functions = signals, signals.base.functions.all
+        self._metrics, self._functions = metrics, metrics.base.functions.all
         self.board = cloudwatch.Dashboard(self, "Board")
         self._health()
         self._speed()
         self._failures()
-        for runner in signals.runners:
-            self._workload(runner.workload.name)
+        for runner in metrics.runners:
+            self._workload(runner)
         self._platform()
         self._saved_queries()
 
     def _health(self) -> None:
-        signals, alarms = self._signals, self._signals.base.alerts.alarms
+        metrics, alarms = self._metrics, self._metrics.base.alerts.alarms
         self._heading("Is it healthy?")
         by_state = cloudwatch.AlarmStatusWidgetSortBy.STATE_UPDATED_TIMESTAMP
         self.board.add_widgets(cloudwatch.AlarmStatusWidget(alarms=alarms, sort_by=by_state, width=_COLUMNS, height=5))
         self._row(
             {
-                "Requests": [signals.api.metric_count()],
-                "API errors": [signals.api_error_percent()],
-                "Open jobs": signals.by_workload(Metric.OPEN, "Maximum"),
-                "Overdue jobs": signals.by_workload(Metric.OVERDUE),
+                "Requests": [metrics.api.metric_count()],
+                "API errors": [metrics.api_error_percent()],
+                "Open jobs": metrics.by_workload(Metric.OPEN, "Maximum"),
+                "Overdue jobs": metrics.by_workload(Metric.OVERDUE),
             }
         )
 
     def _speed(self) -> None:
         self._heading("What is slow?")
-        latency = [self._signals.api.metric_latency(statistic=p, label=p) for p in _PERCENTILES]
-        durations = {f"Job duration, {p} (s)": self._signals.by_workload(Metric.DURATION, p) for p in _PERCENTILES}
+        latency = [self._metrics.api.metric_latency(statistic=p, label=p) for p in PERCENTILES]
+        durations = {f"Job duration, {p} (s)": self._metrics.by_workload(Metric.DURATION, p) for p in PERCENTILES}
         self._row({"API latency, with long polls (ms)": latency, **durations})
 
     def _failures(self) -> None:
         self._heading("What fails, and why?")
-        stage = self._signals.base.settings.stage
+        stage = self._metrics.base.settings.stage
         series = f'{{{NAMESPACE},Stage,Workload,ErrorType}} MetricName="{Metric.FAILED}" Stage="{stage}"'
         by_type = cloudwatch.SearchExpression(expression=f"SEARCH('{series}', 'Sum')", label="")
         errors = [function.metric_errors(label=name) for name, function in self._functions.items()]
-        failed = self._signals.by_workload(Metric.FAILED)
+        failed = self._metrics.by_workload(Metric.FAILED)
         self._row({"Failed jobs": failed, "By error type": [by_type], "Function errors": errors})
         names = [function.log_group.log_group_name for function in self._functions.values()]
         query = [f"fields {_FIELDS}", f"filter {_QUERIES['Errors'][0]}", "sort @timestamp desc", "limit 20"]
@@ -66,39 +66,37 @@ class Dashboard(Construct):
             cloudwatch.LogQueryWidget(title="Latest errors", log_group_names=names, query_lines=query, width=_COLUMNS)
         )
 
-    def _workload(self, name: str) -> None:
-        def counts(*metrics: Metric) -> list[cloudwatch.Metric]:
-            return [self._signals.ours(metric, name) for metric in metrics]
+    def _workload(self, runner: Runner) -> None:
+        name = runner.workload.name
+        outcomes = (Metric.CREATED, Metric.COMPLETED, Metric.FAILED, Metric.CANCELLED, Metric.EXPIRED)
+        graphs = {
+            "Jobs": [Series(metric) for metric in outcomes],
+            "Time in the queue (s)": [Series(Metric.QUEUE_TIME, percentile) for percentile in PERCENTILES],
+            "Duration (s)": [Series(Metric.DURATION, percentile) for percentile in PERCENTILES],
+        }
+        if self._metrics.base.settings.claude.serves(name):
+            graphs["Claude's tokens"] = [Series(Metric.INPUT_TOKENS), Series(Metric.OUTPUT_TOKENS)]
 
-        def spread(metric: Metric) -> list[cloudwatch.Metric]:
-            return [self._signals.ours(metric, name, p, p) for p in _PERCENTILES]
+        def line(series: Series) -> cloudwatch.Metric:
+            label = series.statistic if series.statistic in PERCENTILES else None
+            return self._metrics.ours(series.metric, name, series.statistic, label)
 
         self._heading(f"Workload: {name}")
-        jobs = counts(Metric.CREATED, Metric.COMPLETED, Metric.FAILED, Metric.CANCELLED, Metric.EXPIRED)
-        graphs = {
-            "Jobs": jobs,
-            "Time in the queue (s)": spread(Metric.QUEUE_TIME),
-            "Duration (s)": spread(Metric.DURATION),
-        }
-        if self._signals.base.settings.claude.serves(name):
-            graphs["Claude's tokens"] = counts(Metric.INPUT_TOKENS, Metric.OUTPUT_TOKENS)
-        self._row(graphs)
-        if name == "audio":
-            outcomes, times = counts(Metric.RECOVERED, Metric.ALREADY_PRESENT), spread(Metric.TIME_TO_RECOVER)
-            self._row({"Outcomes": outcomes, "Time to recover (s)": times, "Polls": counts(Metric.POLLS)})
+        for row in filter(None, (graphs, runner.graphs)):
+            self._row({title: list(map(line, lines)) for title, lines in row.items()})
 
     def _platform(self) -> None:
-        signals, functions = self._signals, self._functions.items()
+        metrics, functions = self._metrics, self._functions.items()
         self._heading("Lambda and DynamoDB")
         throttles = [function.metric_throttles(label=name) for name, function in functions]
         running = [f.metric("ConcurrentExecutions", statistic="Maximum", label=name) for name, f in functions]
-        cold = [*signals.by_workload(Metric.COLD_STARTS), signals.ours(Metric.COLD_STARTS, SERVICE, label=SERVICE)]
+        cold = [*metrics.by_workload(Metric.COLD_STARTS), metrics.ours(Metric.COLD_STARTS, SERVICE, label=SERVICE)]
         self._row({"Throttles": throttles, "Concurrency": running, "Cold starts": cold})
         self._row(
             {
-                "Capacity used": signals.of_table_and_indexes("Consumed{}CapacityUnits"),
-                "Throttled": signals.of_table_and_indexes("{}ThrottleEvents"),
-                "Failed conditions (races and quotas)": [signals.of_table("ConditionalCheckFailedRequests")],
+                "Capacity used": metrics.of_table_and_indexes("Consumed{}CapacityUnits"),
+                "Throttled": metrics.of_table_and_indexes("{}ThrottleEvents"),
+                "Failed conditions (races and quotas)": [metrics.of_table("ConditionalCheckFailedRequests")],
             }
         )
 
@@ -107,7 +105,7 @@ class Dashboard(Construct):
             logs.QueryDefinition(
                 self,
                 name,
-                query_definition_name=f"Coatcheck-{self._signals.base.settings.stage}/{name}",
+                query_definition_name=f"Coatcheck-{self._metrics.base.settings.stage}/{name}",
                 query_string=logs.QueryString(fields=[_FIELDS], filter_statements=[condition], sort=order),
                 log_groups=[function.log_group for function in self._functions.values()],
             )

@@ -9,20 +9,21 @@ from aws_cdk import aws_cloudwatch as cloudwatch
 from aws_cdk import aws_lambda as lambda_
 
 from coatcheck.storage.table import DUE_INDEX, LIST_INDEX
-from coatcheck_infra.constructs.foundation import Foundation, Runner
+from coatcheck_infra.constructs.foundation import Foundation
+from coatcheck_infra.constructs.runner import Runner
 from coatcheck_lambdas.metrics import NAMESPACE, Metric
 
 PERIOD = Duration.minutes(5)
 
 
 @dataclass(frozen=True)
-class Signals:
+class ServiceMetrics:
     base: Foundation
     api: gateway.RestApi
     runners: Sequence[Runner]
     sweeper: lambda_.Function
 
-    def ours(self, name: Metric, workload: str, statistic: str = "Sum", label: str | None = None) -> cloudwatch.Metric:
+    def ours(self, name: str, workload: str, statistic: str = "Sum", label: str | None = None) -> cloudwatch.Metric:
         dimensions = {"Stage": self.base.settings.stage, "Workload": workload}
         return cloudwatch.Metric(
             namespace=NAMESPACE,

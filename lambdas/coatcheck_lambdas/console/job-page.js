@@ -1,9 +1,9 @@
 import { fill, h } from "./dom.js";
 import { duration, moment, words } from "./format.js";
 import { cancel, erase, isOpen, read, resultOf, retry, watch } from "./job.js";
+import { pages } from "./pages.js";
 import { badge, facts, go, heading, link, problem, task } from "./widgets.js";
 
-const REPORTS = { text: "survey", yard: "yard" };
 const MAX_SHOWN_CHARACTERS = 100_000;
 
 export async function jobPage({ id, signal, show, reload }) {
@@ -17,7 +17,7 @@ export async function jobPage({ id, signal, show, reload }) {
   }
 
   const draw = (...below) => {
-    const report = job.status === "COMPLETED" && Object.hasOwn(REPORTS, job.workload) && REPORTS[job.workload];
+    const report = job.status === "COMPLETED" && pages.find(({ workload }) => workload === job.workload)?.path;
     const buttons = [
       task("Delete", remove, outlet, ".danger"),
       isOpen(job) && task("Cancel", () => cancel(id).then(reload), outlet),

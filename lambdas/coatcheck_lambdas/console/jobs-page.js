@@ -3,6 +3,7 @@ import { fill, h } from "./dom.js";
 import { duration, moment, words } from "./format.js";
 import { isOpen, sleep } from "./job.js";
 import { recall } from "./memory.js";
+import { pages } from "./pages.js";
 import { attempt, badge, empty, heading, link, problem, task } from "./widgets.js";
 
 const STATUSES = ["PENDING", "PROCESSING", "COMPLETED", "FAILED", "CANCELLED"];
@@ -32,7 +33,7 @@ export async function jobsPage({ query, workloads, signal, show }) {
     shown = { state, hasOpen: jobs.some(isOpen) };
     more.hidden = !cursor;
     const focused = list.contains(document.activeElement) && document.activeElement.href;
-    fill(list, jobs.length ? table(rows) : nothing(query.size > 0, workloads));
+    fill(list, jobs.length ? table(rows) : nothing(query.size > 0));
     if (focused) [...list.querySelectorAll("a")].find(({ href }) => href === focused)?.focus();
   }
 
@@ -58,9 +59,9 @@ async function fetchJobs(filters, wanted, signal) {
   return { jobs, cursor };
 }
 
-function nothing(isFiltered, workloads) {
+function nothing(isFiltered) {
   if (isFiltered) return empty("No jobs match", "Try another status or workload.");
-  return empty("No jobs yet", "Jobs from this console, the command line and the API all appear here.", workloads.has("text") && link("Analyze a survey", "survey", ".primary"));
+  return empty("No jobs yet", "Jobs from this console, the command line and the API all appear here.", pages[0] && link(pages[0].action, pages[0].path, ".primary"));
 }
 
 function table(rows) {

@@ -5,12 +5,11 @@ import { fill, h } from "./dom.js";
 import { jobPage } from "./job-page.js";
 import { jobsPage } from "./jobs-page.js";
 import { forgetAll } from "./memory.js";
-import { surveyPage } from "./survey-page.js";
+import { pages } from "./pages.js";
 import { button, field, heading, link, problem } from "./widgets.js";
-import { yardPage } from "./yard-page.js";
 
 const LOADING_AFTER_MS = 300;
-const PAGES = { survey: surveyPage, yard: yardPage, jobs: (page) => (page.id ? jobPage(page) : jobsPage(page)) };
+const TABS = [...pages, { path: "jobs", tab: "Jobs", render: (page) => (page.id ? jobPage(page) : jobsPage(page)) }];
 const [main, nav, signOut] = ["main", "nav", "#sign-out"].map((selector) => document.querySelector(selector));
 let leaving = new AbortController();
 let workloads;
@@ -29,8 +28,7 @@ async function render(refusal) {
   try {
     workloads ??= new Map((await get("workloads", signal)).workloads.map((workload) => [workload.name, workload]));
     const [, wanted, id, query] = location.hash.match(/^#\/(\w+)(?:\/([\w-]+))?(?:\?(.*))?$/) ?? [];
-    const name = markTab(wanted);
-    await PAGES[name]({ id, query: new URLSearchParams(query), workloads, signal, show, reload });
+    await openTab(wanted).render({ id, query: new URLSearchParams(query), workloads, signal, show, reload });
   } catch (error) {
     if (error.status === 404) show(heading("Job not found", "It was deleted, has expired or is another tenant’s."), link("See all jobs", "jobs"));
     else show(heading("Something went wrong"), problem(error.message, button("Try again", reload)));
@@ -48,13 +46,10 @@ function present(children) {
   scrollTo(0, 0);
 }
 
-/** Offers the tabs that this stage has workloads for, and gives the current one's name. */
-function markTab(wanted) {
-  const tabs = [...nav.children];
-  for (const tab of tabs) tab.hidden = Boolean(tab.dataset.workload) && !workloads.has(tab.dataset.workload);
-  const current = tabs.find((tab) => tab.hash === `#/${wanted}`) ?? tabs.find((tab) => !tab.hidden);
-  for (const tab of tabs) tab.ariaCurrent = tab === current ? "page" : null;
-  return current.hash.slice(2);
+function openTab(path) {
+  const current = TABS.find((tab) => tab.path === path) ?? TABS[0];
+  for (const link of nav.children) link.ariaCurrent = link.hash === `#/${current.path}` ? "page" : null;
+  return current;
 }
 
 function takeKeyFromAddress() {
@@ -89,6 +84,7 @@ function leave(refusal) {
   render(refusal);
 }
 
+fill(nav, TABS.map(({ path, tab }) => h("a", { href: `#/${path}` }, tab)));
 signOut.onclick = () => forgetAll().then(() => leave());
 addEventListener("keyrefused", () => leave("That key is wrong or was revoked."));
 addEventListener("hashchange", reload);

@@ -1,4 +1,4 @@
-// What the API does not give back, such as a survey's name and a yard's photo, kept by job in this browser.
+// What the API does not give back, such as a job's name and its photo, kept by job in this browser.
 
 import { BASE } from "./api.js";
 

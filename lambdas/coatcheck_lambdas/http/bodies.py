@@ -7,7 +7,7 @@ from coatcheck.errors import ValidationError
 from coatcheck.model import Model
 from coatcheck.validation import parse
 from coatcheck.workload import Workload
-from coatcheck_lambdas.http.request import Call
+from coatcheck_lambdas.http.request import Request
 
 GZIP_TYPES = ("application/gzip", "application/x-gzip")
 
@@ -17,16 +17,16 @@ def binary_types(workload: Workload) -> tuple[str, ...]:
     return (*GZIP_TYPES, *(workload.files.media_types if workload.files else ()))
 
 
-def read_body(call: Call) -> bytes:
-    return unpacked(call.body()) if _media_type(call) in GZIP_TYPES else call.body()
+def read_body(request: Request) -> bytes:
+    return unpacked(request.body()) if _media_type(request) in GZIP_TYPES else request.body()
 
 
-def read_request(call: Call, workload: Workload) -> Model:
-    body, media_type = read_body(call), _media_type(call)
+def read_submission(request: Request, workload: Workload) -> Model:
+    body, media_type = read_body(request), _media_type(request)
     # A browser's fetch calls a JSON string text/plain, and gzip does not say what it holds.
     if workload.files and media_type in binary_types(workload) and not JSON_OBJECT.match(body):
-        request: Model = pkgutil.resolve_name(workload.files.reader)(body, call.query(workload.files.options))
-        return request
+        from_file: Model = pkgutil.resolve_name(workload.files.reader)(body, request.query(workload.files.options))
+        return from_file
     try:
         return parse(workload.request, within_json_limit(body))
     except ValidationError as error:
@@ -37,5 +37,5 @@ def read_request(call: Call, workload: Workload) -> Model:
         raise
 
 
-def _media_type(call: Call) -> str:
-    return (call.header("Content-Type") or "").partition(";")[0].strip().lower()
+def _media_type(request: Request) -> str:
+    return (request.header("Content-Type") or "").partition(";")[0].strip().lower()

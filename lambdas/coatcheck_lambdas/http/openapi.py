@@ -59,7 +59,7 @@ def _per_workload(routes: list[Route], workloads: Mapping[str, Workload]) -> Ite
     for route in routes:
         if route.submits == "*":
             yield from (replace(route, path=route.path.format(name=name), submits=name) for name in workloads)
-        elif route.is_in(workloads):
+        else:
             yield route
 
 

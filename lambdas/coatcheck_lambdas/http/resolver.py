@@ -1,8 +1,9 @@
-"""Answers an API call. This is the one place where keys are checked and errors are worded.
+"""Answers an API call. It finds the route, authenticates the caller and turns errors into replies.
 
 Powertools' resolver would match the path a second time, and add a tenth to every cold start.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
@@ -10,9 +11,11 @@ from botocore.exceptions import ConnectionError, HTTPClientError
 
 from coatcheck.errors import OUR_FAULT, ApiError, InternalError, NotFound, Unavailable
 from coatcheck.logs import aws_error_code, without_text
+from coatcheck_lambdas.http.authentication import authenticate
 from coatcheck_lambdas.http.replies import Reply, error_reply
-from coatcheck_lambdas.http.request import Call
-from coatcheck_lambdas.http.route import Route, find_route
+from coatcheck_lambdas.http.request import Request
+from coatcheck_lambdas.http.route import Route
+from coatcheck_lambdas.routes import core_routes, workload_routes
 from coatcheck_lambdas.wiring import allowed_origins, lambda_handler, logger
 
 NO_SUCH_ROUTE = "No such route. GET /openapi.json lists them."
@@ -30,29 +33,39 @@ _BUSY = {"ProvisionedThroughputExceededException", "RequestLimitExceeded", "Slow
 
 @lambda_handler
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    # The gateway has matched the route already. Its pattern is also what may be logged: a path is the client's text.
+    # The gateway has matched the route already. We log its pattern, because a path is the client's text.
     method, pattern = event["httpMethod"], event["resource"]
-    route = find_route(method, pattern)
-    call = Call(event, context, may_be_anonymous=bool(route and route.anonymous))
-    reply = _answer(route, call)
+    request = Request(event, context)
+    reply = _answer(method, pattern, request)
     logger.info("Answered", method=method, route=pattern, status=reply.status)
     content_type = {"Content-Type": reply.content_type} if reply.content_type else {}
-    headers = _headers_for(call.header("Origin")) | content_type | reply.headers
+    headers = _headers_for(request.header("Origin")) | content_type | reply.headers
     return {"statusCode": reply.status, "headers": headers, "body": reply.body}
 
 
-def _answer(route: Route | None, call: Call) -> Reply:
+def _answer(method: str, pattern: str, request: Request) -> Reply:
     try:
+        route = next((route for route in _routes() if (route.method, route.path) == (method, pattern)), None)
         if route is None:
             raise NotFound(NO_SUCH_ROUTE)
-        if not route.public:
-            logger.append_keys(tenant=call.caller.tenant)
-        return route.handler(call, *(call.event["pathParameters"][name] for name in route.parameters))
+        parameters = [request.event["pathParameters"][name] for name in route.parameters]
+        if route.public:
+            return route.handler(request, *parameters)
+        caller = authenticate(request, route.anonymous)
+        logger.append_keys(tenant=caller.tenant)
+        return route.handler(request, caller, *parameters)
     except ApiError as error:
         return error_reply(error)
     except Exception as error:
         logger.error("The request failed", extra=without_text(error))
         return error_reply(_for_client(error))
+
+
+def _routes() -> Iterator[Route]:
+    yield from core_routes()
+    from coatcheck_lambdas.wiring.workloads import workloads  # A poll should not pay for loading the workloads.
+
+    yield from workload_routes(workloads().values())
 
 
 def _headers_for(origin: str | None) -> dict[str, str]:

@@ -3,15 +3,17 @@
 from pydantic import Field
 
 from coatcheck.access.anonymous import visitor_id
+from coatcheck.access.caller import Caller
 from coatcheck.errors import Unauthorized
-from coatcheck.jobs.submit.intake import Wishes
+from coatcheck.jobs.submit.drafts import SubmitOptions
 from coatcheck.model import Model
 from coatcheck.notifications.webhooks.addresses import check_url
-from coatcheck_lambdas.http.request import Call, WaitHeaders
+from coatcheck_lambdas.http.polling import WaitHeaders
+from coatcheck_lambdas.http.request import Request
 from coatcheck_lambdas.wiring.notifications import webhook_settings
 
 
-class WishHeaders(Model):
+class SubmitHeaders(Model):
     idempotency_key: str | None = Field(
         None,
         alias="Idempotency-Key",
@@ -27,17 +29,17 @@ class WishHeaders(Model):
     )
 
 
-class SubmitHeaders(WaitHeaders, WishHeaders):
+class SubmitAndWaitHeaders(WaitHeaders, SubmitHeaders):
     pass
 
 
-def wishes_of(call: Call) -> Wishes:
-    headers = call.headers(WishHeaders)
+def submit_options(request: Request, caller: Caller) -> SubmitOptions:
+    headers = request.headers(SubmitHeaders)
     if headers.webhook_url is not None:
-        if call.anonymous:
+        if caller.is_anonymous:
             raise Unauthorized("Webhook-Url needs an API key")
         check_url(headers.webhook_url, webhook_settings().allow_loopback)
     key = headers.idempotency_key
-    if key and call.anonymous:  # they share one tenant
-        key = visitor_id(call.address) + key
-    return Wishes(key, headers.webhook_url, fresh="no-cache" in headers.cache_control.lower())
+    if key and caller.is_anonymous:  # They share one tenant, so each visitor needs keys of its own.
+        key = visitor_id(request.address) + key
+    return SubmitOptions(key, headers.webhook_url, fresh="no-cache" in headers.cache_control.lower())

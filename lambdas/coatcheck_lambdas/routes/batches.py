@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from coatcheck.access.caller import Caller
 from coatcheck.bodies import within_json_limit
 from coatcheck.errors import IdempotencyMismatch, NotFound, PayloadTooLarge
 from coatcheck.jobs.job import Status
@@ -11,39 +12,41 @@ from coatcheck.jobs.view import BatchView, JobView
 from coatcheck.validation import parse
 from coatcheck_lambdas.http.bodies import read_body
 from coatcheck_lambdas.http.replies import Reply, json_reply
-from coatcheck_lambdas.http.request import Call
-from coatcheck_lambdas.http.route import route
-from coatcheck_lambdas.http.submit_options import WishHeaders, wishes_of
-from coatcheck_lambdas.wiring import desk, store
-from coatcheck_lambdas.wiring.submits import intake
+from coatcheck_lambdas.http.request import Request
+from coatcheck_lambdas.http.route import Router
+from coatcheck_lambdas.http.submit_options import SubmitHeaders, submit_options
+from coatcheck_lambdas.wiring import job_service, store
+from coatcheck_lambdas.wiring.submits import drafts, intake
+
+router = Router()
 
 
-@route(
+@router.route(
     "POST",
     "/batches",
     {202: BatchView},
     errors=(NotFound, PayloadTooLarge, IdempotencyMismatch),
-    headers=WishHeaders,
+    headers=SubmitHeaders,
     body=BatchRequest,
 )
-def submit_batch(call: Call) -> Reply:
+def submit_batch(request: Request, caller: Caller) -> Reply:
     """Submit up to 100 jobs of one workload. If one request is bad, none is accepted."""
-    request = parse(BatchRequest, within_json_limit(read_body(call)))
-    batch = batches.submit(intake(), call.caller, request, wishes_of(call))
+    body = parse(BatchRequest, within_json_limit(read_body(request)))
+    batch = batches.submit(drafts(), intake(), caller, body, submit_options(request, caller))
     return _reply(batch, 202, {"Location": f"/batches/{batch.batch_id}"})
 
 
-@route("GET", "/batches/{id}", {200: BatchView}, errors=(NotFound,))
-def get_batch(call: Call, batch_id: str) -> Reply:
+@router.route("GET", "/batches/{id}", {200: BatchView}, errors=(NotFound,))
+def get_batch(request: Request, caller: Caller, batch_id: str) -> Reply:
     """Read a batch's jobs, and their counts by status."""
-    return _reply(batches.find(store(), call.caller.tenant, batch_id))
+    return _reply(batches.find(store(), caller.tenant, batch_id))
 
 
-@route("POST", "/batches/{id}/cancel", {200: BatchView}, errors=(NotFound,))
-def cancel_batch(call: Call, batch_id: str) -> Reply:
+@router.route("POST", "/batches/{id}/cancel", {200: BatchView}, errors=(NotFound,))
+def cancel_batch(request: Request, caller: Caller, batch_id: str) -> Reply:
     """Cancel those of a batch's jobs that have not ended."""
-    batches.cancel(desk(), batches.find(store(), call.caller.tenant, batch_id))
-    return get_batch(call, batch_id)
+    batches.cancel(job_service(), batches.find(store(), caller.tenant, batch_id))
+    return get_batch(request, caller, batch_id)
 
 
 def _reply(batch: Batch, status: int = 200, headers: dict[str, str] | None = None) -> Reply:

@@ -3,14 +3,18 @@
 import base64
 import hashlib
 from functools import cache
+from importlib import resources
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from coatcheck.errors import NotFound
 from coatcheck_lambdas import wiring
 from coatcheck_lambdas.http.replies import Reply
-from coatcheck_lambdas.http.request import Call
-from coatcheck_lambdas.http.route import route
+from coatcheck_lambdas.http.request import Request
+from coatcheck_lambdas.http.route import Router
+from coatcheck_lambdas.wiring.workloads import workloads
+
+router = Router()
 
 # Text only: the gateway passes no binary reply.
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".json": "application/json"}
@@ -19,16 +23,16 @@ _FOLDER = Path(__file__).parents[1] / "console"
 _ADD_SLASH = 'location.pathname.endsWith("/") || location.replace(location.href.replace(/(?=[?#]|$)/, "/"))'
 
 
-@route("GET", "/", {200: "text/html"}, public=True)
-def console(call: Call) -> Reply:
+@router.route("GET", "/", {200: "text/html"}, public=True)
+def console(request: Request) -> Reply:
     """The web console."""
     page = _files()["index.html"].format(folder=f"console/{_version()}", add_slash=_ADD_SLASH)
     headers = {"Content-Security-Policy": _policy(), "Referrer-Policy": "no-referrer"}
     return Reply(200, "text/html; charset=utf-8", page, headers)
 
 
-@route("GET", "/console/{version}/{name}", {200: "*/*"}, errors=(NotFound,), public=True)
-def console_file(call: Call, version: str, name: str) -> Reply:
+@router.route("GET", "/console/{version}/{name}", {200: "*/*"}, errors=(NotFound,), public=True)
+def console_file(request: Request, version: str, name: str) -> Reply:
     """One of the web console's files."""
     media_type = _MEDIA_TYPES.get(Path(name).suffix)
     if media_type is None or name not in _files():
@@ -40,8 +44,15 @@ def console_file(call: Call, version: str, name: str) -> Reply:
 
 @cache
 def _files() -> dict[str, str]:
-    paths = (path for path in sorted(_FOLDER.parent.glob("**/console/*")) if path.suffix in (".html", *_MEDIA_TYPES))
-    return {path.name: path.read_text(encoding="utf-8") for path in paths}
+    """The console's own files and the workloads', under one address. All style sheets are served as one."""
+    pointers = (workload.console.partition(":") for workload in workloads().values() if workload.console)
+    pages = [Path(str(resources.files(package)), path) for package, _, path in pointers]
+    paths = [path for folder in (_FOLDER, *(page.parent for page in pages)) for path in sorted(folder.iterdir())]
+    files = {path.name: path.read_text(encoding="utf-8") for path in paths if path.suffix in (".html", *_MEDIA_TYPES)}
+    files["console.css"] = "\n".join(text for name, text in files.items() if name.endswith(".css"))
+    imports = "".join(f'import page{number} from "./{page.name}";\n' for number, page in enumerate(pages))
+    files["pages.js"] = f"{imports}export const pages = [{', '.join(f'page{n}' for n in range(len(pages)))}];\n"
+    return files
 
 
 @cache

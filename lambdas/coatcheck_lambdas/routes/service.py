@@ -4,12 +4,16 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from coatcheck.access.caller import Caller
 from coatcheck.model import Model
 from coatcheck_lambdas.http import openapi
 from coatcheck_lambdas.http.replies import Reply, json_reply
-from coatcheck_lambdas.http.request import Call
-from coatcheck_lambdas.http.route import all_routes, route
+from coatcheck_lambdas.http.request import Request
+from coatcheck_lambdas.http.route import Router
+from coatcheck_lambdas.routes import all_routes
 from coatcheck_lambdas.wiring.workloads import is_connected, workloads
+
+router = Router()
 
 
 class Health(Model):
@@ -28,20 +32,20 @@ class WorkloadList(Model):
     workloads: list[WorkloadView]
 
 
-@route("GET", "/health", {200: Health}, public=True)
-def health(call: Call) -> Reply:
+@router.route("GET", "/health", {200: Health}, public=True)
+def health(request: Request) -> Reply:
     """Check that the API answers. It reads nothing."""
     return json_reply(Health().to_dict())
 
 
-@route("GET", "/openapi.json", {200: "application/json"}, public=True)
-def describe_api(call: Call) -> Reply:
+@router.route("GET", "/openapi.json", {200: "application/json"}, public=True)
+def describe_api(request: Request) -> Reply:
     """This document."""
-    return json_reply(openapi.document(all_routes(), workloads()))
+    return json_reply(openapi.document(all_routes(workloads().values()), workloads()))
 
 
-@route("GET", "/workloads", {200: WorkloadList})
-def list_workloads(call: Call) -> Reply:
+@router.route("GET", "/workloads", {200: WorkloadList})
+def list_workloads(request: Request, caller: Caller) -> Reply:
     """List the workloads, with the JSON Schemas of their requests and results."""
     views = [
         WorkloadView(

@@ -1,47 +1,50 @@
 """Routes that start a job."""
 
+from coatcheck.access.caller import Caller
 from coatcheck.errors import Conflict, IdempotencyMismatch, NotFound, PayloadTooLarge
 from coatcheck.jobs.job import Job
 from coatcheck.jobs.view import JobView
 from coatcheck.logs import best_effort
-from coatcheck_lambdas.http.bodies import read_request
-from coatcheck_lambdas.http.replies import Reply, job_headers, job_reply, json_reply
-from coatcheck_lambdas.http.request import MAX_SUBMIT_WAIT, Call, WaitHeaders
-from coatcheck_lambdas.http.route import route
-from coatcheck_lambdas.http.submit_options import SubmitHeaders, wishes_of
-from coatcheck_lambdas.wiring import logger
-from coatcheck_lambdas.wiring.submits import intake
+from coatcheck_lambdas.http.bodies import read_submission
+from coatcheck_lambdas.http.polling import MAX_SUBMIT_WAIT, WaitHeaders, job_headers
+from coatcheck_lambdas.http.replies import Reply, json_reply
+from coatcheck_lambdas.http.request import Request
+from coatcheck_lambdas.http.route import Router
+from coatcheck_lambdas.http.submit_options import SubmitAndWaitHeaders, submit_options
+from coatcheck_lambdas.routes.jobs import load_job
+from coatcheck_lambdas.wiring import job_service, logger, store
+from coatcheck_lambdas.wiring.submits import drafts, intake
 
-_REPLIES = {202: JobView, 200: JobView}
-_ERRORS = (NotFound, PayloadTooLarge, IdempotencyMismatch)
+REPLIES = {202: JobView, 200: JobView}
+ERRORS = (NotFound, PayloadTooLarge, IdempotencyMismatch)
+
+router = Router()
 
 
-@route("POST", "/workloads/{name}/jobs", _REPLIES, errors=_ERRORS, headers=SubmitHeaders, submits="*")
-def submit_job(call: Call, name: str) -> Reply:
+@router.route("POST", "/workloads/{name}/jobs", REPLIES, errors=ERRORS, headers=SubmitAndWaitHeaders, submits="*")
+def submit_job(request: Request, caller: Caller, name: str) -> Reply:
     """Submit a job."""
-    workload, wishes = intake().workload(name), wishes_of(call)
-    return _accepted(call, intake().submit(call.caller, workload, read_request(call, workload), wishes))
+    workload, options = drafts().workload(name), submit_options(request, caller)
+    draft = drafts().new(caller.tenant, workload, read_submission(request, workload), options)
+    return accepted(request, intake().submit(caller, draft))
 
 
-@route("POST", "/jobs", _REPLIES, errors=_ERRORS, headers=SubmitHeaders, submits="text", workload="text")
-def submit_survey(call: Call) -> Reply:
-    """Submit a text analysis."""
-    return submit_job(call, "text")
-
-
-@route("POST", "/jobs/{id}/retry", _REPLIES, errors=(NotFound, Conflict, IdempotencyMismatch), headers=SubmitHeaders)
-def retry_job(call: Call, job_id: str) -> Reply:
+@router.route(
+    "POST", "/jobs/{id}/retry", REPLIES, errors=(NotFound, Conflict, IdempotencyMismatch), headers=SubmitAndWaitHeaders
+)
+def retry_job(request: Request, caller: Caller, job_id: str) -> Reply:
     """Run a FAILED or CANCELLED job's request again, as a new job."""
-    return _accepted(call, intake().retry(call.caller, call.job(job_id), wishes_of(call)))
+    draft = drafts().retry(load_job(caller, job_id), submit_options(request, caller))
+    return accepted(request, intake().submit(caller, draft))
 
 
-def _accepted(call: Call, job: Job) -> Reply:
+def accepted(request: Request, job: Job) -> Reply:
+    """The reply to a submit, after any wait that the client asked for."""
     logger.append_keys(job_id=job.job_id)
-    # The job stands, so nothing from here on may turn into an error.
-    reply = json_reply(JobView.of(job).to_dict(), 202, job_headers(job))
+    view, status = JobView.of(job), 202
+    # The job will run, so nothing from here on may turn into an error.
     with best_effort("The wait was cut short"):
-        seconds = call.headers(WaitHeaders).wait(MAX_SUBMIT_WAIT)
-        job = call.wait(job, seconds)
-        reply = job_reply(job, 200 if seconds and not job.is_open else 202)
-    reply.headers["Location"] = f"/jobs/{job.job_id}"
-    return reply
+        seconds = request.headers(WaitHeaders).wait(MAX_SUBMIT_WAIT)
+        latest = job_service().wait(job, min(seconds, request.spare_seconds))
+        job, view, status = latest, job_service().show(latest), 200 if seconds and not latest.is_open else 202
+    return json_reply(view.to_dict(), status, job_headers(job, store().now()) | {"Location": view.status_url})

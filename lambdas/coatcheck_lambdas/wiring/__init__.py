@@ -4,7 +4,7 @@ Here is what every function needs. The rest is in modules, so that a cold start 
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, TypeVar
 
@@ -12,7 +12,7 @@ from aws_lambda_powertools import Logger
 
 from coatcheck.access.keys import Keys
 from coatcheck.jobs.blobs import Blobs
-from coatcheck.jobs.service import Desk
+from coatcheck.jobs.service import JobService
 from coatcheck.jobs.store import JobStore
 from coatcheck.storage.bucket import Bucket
 from coatcheck.storage.table import Table
@@ -39,8 +39,8 @@ def lambda_handler(handle: Callable[[Any, Any], T]) -> Callable[[Any, Any], T]:
     return handler
 
 
-def count(workload: str, values: dict[Metric, float], error_type: str | None = None) -> None:
-    metrics.emit(os.environ["STAGE"], workload, values, error_type)
+def count(workload: str, values: Mapping[str, float], *, unit: str = "Count", error_type: str | None = None) -> None:
+    metrics.emit(os.environ["STAGE"], workload, values, unit, error_type)
 
 
 def setting(name: str) -> str:
@@ -73,8 +73,8 @@ def keys() -> Keys:
 
 
 @cache
-def desk() -> Desk:
-    return Desk(store(), blobs())
+def job_service() -> JobService:
+    return JobService(store(), blobs())
 
 
 def allowed_origins() -> list[str]:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from coatcheck.breaker import Breaker
-from coatcheck.claude import Claude, Connection
+from coatcheck.claude import Claude, ClaudeConfig
 from coatcheck.jobs.run.cache import ResultCache
 from coatcheck.jobs.run.worker import Worker
 from coatcheck.jobs.upkeep.failures import Failures
@@ -30,10 +30,8 @@ def claude() -> Claude | None:
         return None
     from coatcheck.claude.client import ClaudeClient
 
-    connection = Connection.model_validate_json(os.environ["CLAUDE"])
-    return ClaudeClient(
-        connection, lambda: secret(str(connection.secret_name)), Breaker(table(), "claude"), _count_tokens
-    )
+    config = ClaudeConfig.model_validate_json(os.environ["CLAUDE"])
+    return ClaudeClient(config, lambda: secret(str(config.secret_name)), Breaker(table(), "claude"), _count_tokens)
 
 
 def _count_tokens(read: int, written: int) -> None:

@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 
 from pydantic import PositiveInt
 
-from coatcheck.access.keys import ANONYMOUS, Caller
+from coatcheck.access.caller import ANONYMOUS, Caller
 from coatcheck.access.quotas import Quotas
 from coatcheck.model import Options
 

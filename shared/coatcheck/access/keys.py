@@ -7,25 +7,14 @@ import time
 from collections.abc import Callable
 from functools import lru_cache
 
+from coatcheck.access.caller import ANONYMOUS, TENANT, Caller
 from coatcheck.errors import Unauthorized, ValidationError
-from coatcheck.model import Model
-from coatcheck.storage.table import LIST_INDEX, Item, Table, Write, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import LIST_INDEX, Item, Table, Write
 
 CACHE_SECONDS = 30
-ANONYMOUS = "anonymous"
 
-TENANT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _SECRET = re.compile(r"cc_[0-9a-f]{48}")
-
-
-class Caller(Model):
-    """What a key grants. A limit that is left out is the stage's."""
-
-    tenant: str
-    key_id: str
-    created_at: float
-    per_minute: int | None = None
-    per_day: int | None = None
 
 
 class Keys:
@@ -47,8 +36,8 @@ class Keys:
         caller = Caller(
             tenant=tenant, key_id=digest[:12], created_at=self._clock(), per_minute=per_minute, per_day=per_day
         )
-        listing = {"GSI1PK": "KEYS", "GSI1SK": f"{tenant}#{caller.key_id}"}
-        self._table.put(Write(key(f"KEY#{digest}") | listing | caller.to_dict()))
+        listing = {"GSI1PK": table_keys.API_KEY_LIST, "GSI1SK": f"{tenant}#{caller.key_id}"}
+        self._table.put(Write(table_keys.api_key(digest) | listing | caller.to_dict()))
         return secret
 
     def list(self) -> list[Caller]:
@@ -59,7 +48,7 @@ class Keys:
         key_id = _digest(key_or_id)[:12] if _SECRET.fullmatch(key_or_id) else key_or_id
         matches = [item for item in self._items() if item["keyId"] == key_id]
         for item in matches:
-            self._table.delete(key(item["PK"]))
+            self._table.delete(table_keys.key_of(item))
         return bool(matches)
 
     def authenticate(self, secret: str) -> Caller:
@@ -68,12 +57,12 @@ class Keys:
         return self._look_up_once_per_period(_digest(secret), self._clock() // CACHE_SECONDS)
 
     def _look_up(self, digest: str) -> Caller:
-        if item := self._table.get(key(f"KEY#{digest}")):
+        if item := self._table.get(table_keys.api_key(digest)):
             return Caller.model_validate(item)
         raise Unauthorized("This API key is unknown or was revoked")
 
     def _items(self) -> tuple[Item, ...]:
-        return tuple(self._table.query("#GSI1PK = :keys", {"keys": "KEYS"}, index=LIST_INDEX))
+        return tuple(self._table.query("#GSI1PK = :keys", {"keys": table_keys.API_KEY_LIST}, index=LIST_INDEX))
 
 
 def _digest(secret: str) -> str:

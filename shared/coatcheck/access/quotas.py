@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from pydantic import PositiveInt
 
-from coatcheck.access.keys import Caller
+from coatcheck.access.caller import Caller
 from coatcheck.errors import RateLimited, ValidationError
 from coatcheck.jobs.job import DAY
 from coatcheck.model import Options
-from coatcheck.storage.table import ConditionFailed, Table, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import ConditionFailed, Table
 
 _MINUTES_CLEARED = 30  # each charge drops this many past minutes, which keeps the item under one write unit
 
@@ -26,12 +27,14 @@ class Quotas:
     defaults: Limits
 
     def charge(self, caller: Caller, now: float, count: int = 1) -> Callable[[int], None]:
-        """Count that many submits in a single write, or refuse them all. Returns the way to give some back."""
+        """Count that many submits in a single write, or refuse them all. Returns a function that refunds some."""
+        if not count:
+            return lambda unused: None
         per_minute, per_day = caller.per_minute or self.defaults.per_minute, caller.per_day or self.defaults.per_day
         if count > (most := min(per_minute, per_day)):  # no wait would help
             raise ValidationError.of("requests", "too_long", f"must hold at most {most:,} items, which is your quota")
         day, second = divmod(int(now), DAY)
-        counters, minute = key(f"QUOTA#{caller.tenant}", str(day)), f"#m{second // 60}"
+        counters, minute = table_keys.quota(caller.tenant, day), f"#m{second // 60}"
         past = ", ".join(f"#m{(second // 60 - back) % 1440}" for back in range(1, _MINUTES_CLEARED + 1))
         try:
             self.table.update(

@@ -5,7 +5,8 @@ import secrets
 from dataclasses import dataclass
 
 from coatcheck.errors import Unauthorized
-from coatcheck.storage.table import ConditionFailed, Item, Table, Write, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import ConditionFailed, Item, Table, Write
 
 TICKET_SECONDS = 60
 
@@ -30,4 +31,4 @@ class Tickets:
 
 
 def _key(ticket: str) -> Item:
-    return key(f"TICKET#{hashlib.sha256(ticket.encode(errors='replace')).hexdigest()}")
+    return table_keys.ticket(hashlib.sha256(ticket.encode(errors="replace")).hexdigest())

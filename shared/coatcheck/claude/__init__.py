@@ -27,7 +27,7 @@ class Claude(Protocol):
         """Have Claude fill in the form from the content blocks within that time, or raise ClaudeError."""
 
 
-class Connection(Options):
+class ClaudeConfig(Options):
     """How a stage reaches Claude: with a key from Secrets Manager, through Bedrock, or not at all."""
 
     secret_name: str | None = None

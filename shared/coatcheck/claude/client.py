@@ -11,7 +11,7 @@ import anthropic
 import pydantic
 
 from coatcheck.breaker import Breaker, BreakerOpen
-from coatcheck.claude import Answer, ClaudeError, Connection, Fault
+from coatcheck.claude import Answer, ClaudeConfig, ClaudeError, Fault
 from coatcheck.logs import without_text
 
 log = logging.getLogger(__name__)
@@ -22,14 +22,14 @@ _LEAST_SECONDS = 1
 
 @dataclass(frozen=True)
 class ClaudeClient:
-    connection: Connection
+    config: ClaudeConfig
     read_key: Callable[[], str]
     breaker: Breaker | None = None
     count_tokens: Callable[[int, int], None] = lambda read, written: None
 
     @property
     def model(self) -> str:
-        return self.connection.model
+        return self.config.model
 
     def ask(self, form: type[Answer], instructions: str, content: list[Any], *, seconds: float) -> Answer:
         if seconds < _LEAST_SECONDS:
@@ -52,15 +52,15 @@ class ClaudeClient:
         raise ClaudeError("invalid")
 
     def _connect(self) -> anthropic.Anthropic | anthropic.AnthropicBedrock:
-        if self.connection.bedrock:
-            return anthropic.AnthropicBedrock(base_url=self.connection.url, max_retries=0)
+        if self.config.bedrock:
+            return anthropic.AnthropicBedrock(base_url=self.config.url, max_retries=0)
         try:
             key = self.read_key().strip()
         except Exception as error:
             log.error("Claude's key could not be read", extra=without_text(error))
             raise ClaudeError("setup") from None
         # Without an address of ours, the SDK would take one from the environment.
-        url = self.connection.url or "https://api.anthropic.com"
+        url = self.config.url or "https://api.anthropic.com"
         return anthropic.Anthropic(api_key=key, base_url=url, max_retries=0)
 
     def _send(

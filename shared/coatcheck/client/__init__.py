@@ -270,9 +270,9 @@ class Client:
 
 
 def _submit_headers(media_type: str, key: str | None, fresh: bool, webhook_url: str | None) -> dict[str, str]:
-    wishes = {"Cache-Control": "no-cache" if fresh else None, "Webhook-Url": webhook_url}
+    options = {"Cache-Control": "no-cache" if fresh else None, "Webhook-Url": webhook_url}
     headers = {"Content-Type": media_type, "Idempotency-Key": key or str(uuid.uuid4())}
-    return headers | {name: value for name, value in wishes.items() if value}
+    return headers | {name: value for name, value in options.items() if value}
 
 
 def _path(job: JobView | str) -> str:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from coatcheck.errors import NotFound
 from coatcheck.jobs.job import DAY, Blob, Job
-from coatcheck.jobs.store import partition
+from coatcheck.storage import table_keys
 from coatcheck.storage.bucket import Bucket, Stored
-from coatcheck.storage.table import Table, Write, key
+from coatcheck.storage.table import Table, Write
 
 PREFIX = "jobs/"
 _UPLOAD = "upload"
@@ -30,13 +30,13 @@ class Blobs:
             self.bucket.put(_object_key(job.job_id, blob.path), content)
             return []
         life = job.terms.keep_open + max(job.terms.keep_ended, job.terms.keep_failed) + SPARE_DAYS * DAY
-        return [Write(key(partition(job.job_id), blob.path) | {"content": content, "ttl": int(job.created_at + life)})]
+        return [Write(table_keys.blob(job.job_id, blob.path) | {"content": content, "ttl": int(job.created_at + life)})]
 
     def read(self, job: Job, blob: Blob) -> bytes:
         if blob.in_bucket:
             content = self.bucket.get(_object_key(job.job_id, blob.path))
         else:
-            content = (self.table.get(key(partition(job.job_id), blob.path)) or {}).get("content")
+            content = (self.table.get(table_keys.blob(job.job_id, blob.path)) or {}).get("content")
         if content is None:
             raise NotFound("The job was deleted")
         return content
@@ -55,7 +55,7 @@ class Blobs:
 
     def erase(self, job_id: str) -> None:
         """Remove all that belongs to a job which is gone, whichever attempt wrote it."""
-        for item in self.table.query("#PK = :job", {"job": partition(job_id)}, attributes="#PK, #SK"):
+        for item in self.table.query("#PK = :job", {"job": table_keys.job_items(job_id)}, attributes="#PK, #SK"):
             self.table.delete(item)
         self.bucket.delete_under(_object_key(job_id, ""))
 

@@ -1,11 +1,13 @@
 """A job as it is stored. Times are seconds since the epoch."""
 
+import re
 from enum import StrEnum
 from typing import Literal
 
 from coatcheck.model import Model
 
 DAY = 86_400
+JOB_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 RESULT = "result.json"
 WebhookStatus = Literal["pending", "delivered", "failed"]
 

@@ -8,8 +8,7 @@ from itertools import islice
 from pydantic import Field
 
 from coatcheck.errors import ValidationError
-from coatcheck.jobs.job import Job, Status
-from coatcheck.jobs.service import JOB_ID
+from coatcheck.jobs.job import JOB_ID, Job, Status
 from coatcheck.jobs.store import JobStore, position
 from coatcheck.model import Model
 

@@ -1,20 +1,18 @@
 """What a tenant does with a job that it has: read, wait, cancel, delete."""
 
 import json
-import re
 import time
 from dataclasses import dataclass
 
 from coatcheck.errors import Conflict, NotFound
 from coatcheck.jobs import transitions
 from coatcheck.jobs.blobs import Blobs
-from coatcheck.jobs.job import RESULT, Job, Status
+from coatcheck.jobs.job import JOB_ID, RESULT, Job, Status
 from coatcheck.jobs.store import JobStore
 from coatcheck.jobs.transitions import Refused
 from coatcheck.jobs.view import JobView
 from coatcheck.logs import best_effort
 
-JOB_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 MAX_INLINE_BYTES = 1_000_000  # Lambda returns 6 MB at most, and escaping can make one byte six
 
 _NO_SUCH_JOB = "No such job. It may have expired or been deleted."
@@ -32,7 +30,7 @@ def has_result_link(job: Job) -> bool:
 
 
 @dataclass(frozen=True)
-class Desk:
+class JobService:
     store: JobStore
     blobs: Blobs
 

@@ -10,14 +10,11 @@ from itertools import islice
 
 from coatcheck.jobs.job import Job, Status
 from coatcheck.jobs.transitions import Refused
-from coatcheck.storage.table import DUE_INDEX, LIST_INDEX, Check, ConditionFailed, Item, Table, Write, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import DUE_INDEX, LIST_INDEX, Check, ConditionFailed, Item, Table, Write
 
 _DUE_SHARDS = 8  # part of the stored format: it may grow, but fewer would strand open jobs
 _DUE_PAGE = 500
-
-
-def partition(job_id: str) -> str:
-    return f"JOB#{job_id}"
 
 
 def position(created_at: float, job_id: str = "") -> str:
@@ -34,7 +31,7 @@ class JobStore:
         return round(self.clock(), 3)  # what the API shows, so that a time which it gave out filters exactly
 
     def get(self, job_id: str) -> Job | None:
-        return self._unless_expired(self.table.get(key(partition(job_id))))
+        return self._unless_expired(self.table.get(table_keys.job(job_id)))
 
     def existing(self, job_id: str) -> Job:
         if (job := self.get(job_id)) is None:
@@ -43,7 +40,7 @@ class JobStore:
 
     def get_many(self, job_ids: Sequence[str]) -> list[Job]:
         """Those that exist, in that order."""
-        items = self.table.get_many(key(partition(job_id)) for job_id in set(job_ids))
+        items = self.table.get_many(table_keys.job(job_id) for job_id in set(job_ids))
         by_id = {item["jobId"]: self._unless_expired(item) for item in items}
         return list(filter(None, map(by_id.get, job_ids)))
 
@@ -65,19 +62,19 @@ class JobStore:
 
     def write_if_unchanged(self, job: Job, write: Write) -> bool:
         try:
-            self.table.put(write, Check(key(partition(job.job_id)), "#revision = :seen", {"seen": job.revision}))
+            self.table.put(write, Check(table_keys.job(job.job_id), "#revision = :seen", {"seen": job.revision}))
         except ConditionFailed:
             return False
         return True
 
     def delete(self, job_id: str) -> None:
-        self.table.delete(key(partition(job_id)))
+        self.table.delete(table_keys.job(job_id))
 
     def delete_untouched(self, job: Job) -> bool:
         """Remove a job unless someone has written to it since. True if it is gone."""
         try:
             condition = "attribute_not_exists(#PK) OR #revision = :seen"
-            self.table.delete(key(partition(job.job_id)), condition, seen=job.revision)
+            self.table.delete(table_keys.job(job.job_id), condition, seen=job.revision)
         except ConditionFailed:
             return False
         return True
@@ -86,7 +83,7 @@ class JobStore:
         """A tenant's jobs between two positions, from an index that may lag. Expired ones are among them."""
         items = self.table.query(
             "#GSI1PK = :list AND #GSI1SK BETWEEN :first AND :last",
-            {"list": _list_name(tenant, status), "first": first, "last": last},
+            {"list": table_keys.job_list(tenant, status), "first": first, "last": last},
             index=LIST_INDEX,
             descending=True,
             page_size=page_size,
@@ -102,25 +99,21 @@ class JobStore:
         shards = [
             self.table.query(
                 "#GSI2PK = :shard AND #dueAt <= :until",
-                {"shard": f"DUE#{shard}", "until": until},
+                {"shard": table_keys.due_jobs(shard), "until": until},
                 index=DUE_INDEX,
                 page_size=_DUE_PAGE,
             )
             for shard in range(_DUE_SHARDS)
         ]
         items = heapq.merge(*shards, key=lambda item: item["dueAt"])
-        return ((item["PK"].removeprefix("JOB#"), item.get("workload", "")) for item in items)
+        return ((table_keys.job_id_of(item), item.get("workload", "")) for item in items)
 
     def _unless_expired(self, item: Item | None) -> Job | None:
         # TTL deletes up to days late.
         return Job.model_validate(item) if item and item["ttl"] > self.now() else None
 
 
-def _list_name(tenant: str, status: Status) -> str:
-    return f"TENANT#{tenant}#{status}"
-
-
 def _item(job: Job) -> Item:
-    listed = {"GSI1PK": _list_name(job.tenant, job.status), "GSI1SK": position(job.created_at, job.job_id)}
-    due = {"GSI2PK": f"DUE#{int(job.job_id[:4], 16) % _DUE_SHARDS}"} if job.is_open else {}
-    return key(partition(job.job_id)) | listed | due | job.to_dict()
+    listed = {"GSI1PK": table_keys.job_list(job.tenant, job.status), "GSI1SK": position(job.created_at, job.job_id)}
+    due = {"GSI2PK": table_keys.due_jobs(int(job.job_id[:4], 16) % _DUE_SHARDS)} if job.is_open else {}
+    return table_keys.job(job.job_id) | listed | due | job.to_dict()

@@ -16,8 +16,8 @@ class Refused(Exception):
         self.job = job
 
 
-def promise(job: Job) -> Job:
-    """Note that a second caller was given this job, so that its submitter can no longer take it back."""
+def touch(job: Job) -> Job:
+    """Record that a second caller was given this job, so that its submitter can no longer roll it back."""
     return _change(job)
 
 

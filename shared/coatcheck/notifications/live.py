@@ -14,7 +14,8 @@ from coatcheck.jobs.service import own_job
 from coatcheck.jobs.store import JobStore
 from coatcheck.jobs.view import JobView
 from coatcheck.model import Model
-from coatcheck.storage.table import ConditionFailed, Item, Table, Write, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import ConditionFailed, Item, Table, Write
 
 MAX_JOBS = 100
 """For a connection, over its whole life."""
@@ -36,21 +37,21 @@ class Live:
 
     def connect(self, connection: str, tenant: str) -> None:
         ttl = int(self.store.now() + _LIFE)
-        self._table.put(Write(_socket(connection) | {"tenant": tenant, "jobIds": [], "ttl": ttl}))
+        self._table.put(Write(table_keys.socket(connection) | {"tenant": tenant, "jobIds": [], "ttl": ttl}))
 
     def disconnect(self, connection: str) -> None:
-        for job_id in (self._table.get(_socket(connection)) or {}).get("jobIds", []):
-            self._table.delete(_watch(job_id, connection))
-        self._table.delete(_socket(connection))
+        for job_id in (self._table.get(table_keys.socket(connection)) or {}).get("jobIds", []):
+            self._table.delete(table_keys.watch(job_id, connection))
+        self._table.delete(table_keys.socket(connection))
 
     def subscribe(self, connection: str, job_id: str) -> None:
-        if (socket := self._table.get(_socket(connection))) is None:
+        if (socket := self._table.get(table_keys.socket(connection))) is None:
             raise Unauthorized("This connection has lapsed. Open another with a new ticket.")
         job = own_job(self.store, socket["tenant"], job_id)
         if job.is_open:
             self._make_room(connection, job_id)
         while self._tell(connection, job) and job.is_open:
-            watch = _watch(job_id, connection) | {"revision": job.revision, "ttl": socket["ttl"]}
+            watch = table_keys.watch(job_id, connection) | {"revision": job.revision, "ttl": socket["ttl"]}
             # The stream may have passed a change made since the read, so that one is sent from here too.
             if self.store.write_if_unchanged(job, Write(watch)):
                 return
@@ -60,7 +61,7 @@ class Live:
         for watch in self._watches(job.job_id):
             if watch["revision"] >= job.revision:  # it has seen this: the stream lags, and repeats itself
                 continue
-            place = _watch(job.job_id, watch["SK"])
+            place = table_keys.watch(job.job_id, watch["SK"])
             if self._tell(watch["SK"], job) and job.is_open:
                 with suppress(ConditionFailed):
                     self._table.update(place, "SET #revision = :sent", "attribute_exists(#PK)", sent=job.revision)
@@ -70,7 +71,7 @@ class Live:
     def publish_removal(self, job_id: str) -> None:
         for watch in self._watches(job_id):
             self.refuse(watch["SK"], NotFound("The job was deleted"), job_id)
-            self._table.delete(_watch(job_id, watch["SK"]))
+            self._table.delete(table_keys.watch(job_id, watch["SK"]))
 
     def refuse(self, connection: str, error: ApiError, job_id: str | None) -> None:
         self.send(connection, {"type": "error", **({"jobId": job_id} if job_id else {}), **error.body.to_dict()})
@@ -89,21 +90,13 @@ class Live:
             raise Conflict(f"A job can be followed on {MAX_WATCHERS} connections at most")
         try:
             change, has_room = "SET #jobIds = list_append(#jobIds, :job)", "size(#jobIds) < :most"
-            self._table.update(_socket(connection), change, has_room, job=[job_id], most=MAX_JOBS)
+            self._table.update(table_keys.socket(connection), change, has_room, job=[job_id], most=MAX_JOBS)
         except ConditionFailed:
             raise Conflict(f"A connection can follow {MAX_JOBS} jobs at most. Open another.") from None
 
     def _watches(self, job_id: str) -> list[Item]:
-        return list(self._table.query("#PK = :job", {"job": f"WATCH#{job_id}"}))
+        return list(self._table.query("#PK = :job", {"job": table_keys.watches(job_id)}))
 
     @property
     def _table(self) -> Table:
         return self.store.table
-
-
-def _socket(connection: str) -> Item:
-    return key(f"SOCKET#{connection}")
-
-
-def _watch(job_id: str, connection: str) -> Item:
-    return key(f"WATCH#{job_id}", connection)

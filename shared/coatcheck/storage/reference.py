@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from coatcheck.model import Model
-from coatcheck.storage.table import Item, Table, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import Item, Table
 from coatcheck.workload import Source
 
 
@@ -20,15 +21,14 @@ class Reference:
     def replace(self, source: Source, rows: Mapping[str, Model]) -> int:
         """Write only what differs, and return how many rows that was."""
         old, new = self._rows(source), {name: row.to_dict() for name, row in rows.items()}
-        partition = self._partition(source)
-        changed = [key(partition, name) | {"row": row} for name, row in new.items() if old.get(name) != row]
-        gone = [key(partition, name) for name in old.keys() - new.keys()]
+        partition = table_keys.reference_rows(self.workload, source)
+        changed = [table_keys.key(partition, name) | {"row": row} for name, row in new.items() if old.get(name) != row]
+        gone = [table_keys.key(partition, name) for name in old.keys() - new.keys()]
         self.table.write_many(put=changed, delete=gone)
         return len(changed) + len(gone)
 
     def _rows(self, source: Source) -> dict[str, Any]:
-        items = self.table.query("#PK = :rows", {"rows": self._partition(source)}, page_size=1000)
+        items = self.table.query(
+            "#PK = :rows", {"rows": table_keys.reference_rows(self.workload, source)}, page_size=1000
+        )
         return {item["SK"]: item["row"] for item in items}
-
-    def _partition(self, source: Source) -> str:
-        return f"REFERENCE#{self.workload}#{source}"

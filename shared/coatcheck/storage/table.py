@@ -38,10 +38,6 @@ class Check(Write):
     """Writes nothing. `item` is the key of an item on which `condition` must hold for the other writes to happen."""
 
 
-def key(partition: str, sort: str = "METADATA") -> Item:
-    return {"PK": partition, "SK": sort}
-
-
 @dataclass(frozen=True)
 class Table:
     client: "DynamoDBClient"

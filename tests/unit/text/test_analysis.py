@@ -13,7 +13,7 @@ from coatcheck.workloads.text.models import TextRequest
 from coatcheck.workloads.text.runner import run
 from coatcheck.workloads.text.writing.quotes import MAX_QUOTE
 from coatcheck.workloads.text.writing.titles import MAX_TITLE
-from coatcheck_cli.commands.demo import SURVEY
+from coatcheck_cli.workloads.text.demo import SURVEY
 
 EXAMPLE = json.loads(SURVEY.read_text(encoding="utf-8"))
 CRASHES = ["App crashes on launch", "It crashes when I open it", "Keeps crashing at startup"]

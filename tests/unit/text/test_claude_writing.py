@@ -5,11 +5,11 @@ from functools import partial
 import pytest
 from markdown_it import MarkdownIt
 
-from coatcheck.claude import Connection
+from coatcheck.claude import ClaudeConfig
 from coatcheck.claude.client import ClaudeClient
 from coatcheck.workloads.text.models import TextRequest
 from coatcheck.workloads.text.runner import run
-from coatcheck_cli.commands.demo import SURVEY
+from coatcheck_cli.workloads.text.demo import SURVEY
 from fake_claude import error, message, write_clusters
 
 EXAMPLE = TextRequest.model_validate_json(SURVEY.read_bytes())
@@ -20,7 +20,7 @@ WORDS = {"clusters": {"__all__": {"title", "key_insights"}}, "written_by": True}
 def analyze(running_job, fake_claude):
     def analyze(reply, request=EXAMPLE):
         fake_claude.default = reply
-        running_job.claude = reply and ClaudeClient(Connection(url=fake_claude.url, model="writer"), lambda: "key")
+        running_job.claude = reply and ClaudeClient(ClaudeConfig(url=fake_claude.url, model="writer"), lambda: "key")
         return run(request, running_job)
 
     return analyze
@@ -88,7 +88,7 @@ def test_many_clusters_take_several_calls_and_groups_get_headings(analyze, fake_
     "COATCHECK_LIVE_CLAUDE_KEY" not in os.environ, reason="set COATCHECK_LIVE_CLAUDE_KEY to call Claude"
 )
 def test_live_claude_writes_the_example(running_job):
-    running_job.claude = ClaudeClient(Connection(), lambda: os.environ["COATCHECK_LIVE_CLAUDE_KEY"])
+    running_job.claude = ClaudeClient(ClaudeConfig(), lambda: os.environ["COATCHECK_LIVE_CLAUDE_KEY"])
     result = run(EXAMPLE, running_job)
-    assert result.written_by == Connection().model
+    assert result.written_by == ClaudeConfig().model
     assert any("refund" in cluster.title.lower() for cluster in result.clusters)

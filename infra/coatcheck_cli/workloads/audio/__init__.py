@@ -1,1 +1,13 @@
-"""Commands."""
+"""The audio workload on the command line."""
+
+from coatcheck_cli.plugin import Demo, Plugin
+from coatcheck_cli.service import Service
+
+
+def _recover_a_call(service: Service) -> None:
+    from coatcheck_cli.workloads.audio.demo import recover_a_call  # It imports botocore, which help must not.
+
+    recover_a_call(service)
+
+
+PLUGIN = Plugin(demo=Demo(_recover_a_call, needs_simulator=True))

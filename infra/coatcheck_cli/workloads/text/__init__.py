@@ -1,1 +1,11 @@
-"""Commands."""
+"""The text workload on the command line."""
+
+import typer
+
+from coatcheck_cli.plugin import Demo, Plugin
+from coatcheck_cli.workloads.text import analyze, demo, smoke
+
+commands = typer.Typer()
+commands.command()(analyze.analyze)
+
+PLUGIN = Plugin(commands, Demo(demo.analyze_a_survey), smoke.JOB)

@@ -10,7 +10,7 @@ from coatcheck_cli import files
 from coatcheck_cli.options import AsJson, Key, LocalState, Url
 from coatcheck_cli.service import connected
 from coatcheck_cli.terminal import say
-from coatcheck_infra.problem import Misuse
+from coatcheck_infra.problem import UsageError
 
 
 def _reading(metavar: str, help: str) -> Any:
@@ -45,7 +45,7 @@ def analyze(
     from coatcheck_cli.workloads.text.surveys import compared, read_survey
 
     if compare and group_column:
-        raise Misuse("Give --compare or --group-column, not both.")
+        raise UsageError("Give --compare or --group-column, not both.")
     given = {
         "surveyTitle": title,
         "theme": theme,

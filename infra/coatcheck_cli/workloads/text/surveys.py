@@ -2,15 +2,20 @@
 
 from pathlib import Path
 
+from pydantic.alias_generators import to_camel
+
 from coatcheck.bodies import GZIP_MARK, JSON_OBJECT, unpacked
 from coatcheck.errors import ApiError, PayloadTooLarge, ValidationError
 from coatcheck.validation import parse
 from coatcheck.workloads.text.models import FileOptions, Sentence, TextRequest
 from coatcheck.workloads.text.reading import files as answer_files
 from coatcheck_cli import files
-from coatcheck_cli.service import as_sentence
+from coatcheck_cli.errors import as_sentence
 from coatcheck_infra.problem import Problem
 
+_FLAGS = {to_camel(name): f"--{name.replace('_', '-')}" for name in FileOptions.model_fields} | {
+    "surveyTitle": "--title"
+}
 _OVERRULING = {"survey_title", "theme", "granularity"}
 
 
@@ -24,7 +29,7 @@ def read_survey(file: Path, options: dict[str, str]) -> TextRequest:
         overruled = chosen.model_dump(include=_OVERRULING, exclude_unset=True, by_alias=False)
         return parse(TextRequest, content).model_copy(update=overruled)
     except ApiError as error:
-        raise Problem(f"{file}: {as_sentence(error)}") from None
+        raise Problem(f"{file}: {as_sentence(error, _FLAGS)}") from None
 
 
 def compared(baseline: Path, comparison: Path, options: dict[str, str]) -> TextRequest:

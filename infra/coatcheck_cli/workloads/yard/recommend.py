@@ -5,12 +5,15 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from coatcheck.errors import Unavailable, ValidationError
+from coatcheck.errors import ApiError, Details, ValidationError
 from coatcheck.validation import parse
 from coatcheck_cli import files
+from coatcheck_cli.errors import as_sentence
 from coatcheck_cli.options import AsJson, Key, LocalState, Url
 from coatcheck_cli.service import connected
-from coatcheck_infra.problem import Misuse, Problem
+from coatcheck_infra.problem import Problem, UsageError
+
+_FLAGS = {"zipCode": "--zip", "zone": "--zone"}
 
 
 def _condition(help: str) -> Any:
@@ -41,11 +44,11 @@ def yard(
     from coatcheck_cli.waiting import follow
 
     if photo and (sun or soil or size):
-        raise Misuse("Give a photo or --sun, --soil and --size, not both.")
+        raise UsageError("Give a photo or --sun, --soil and --size, not both.")
     if not (photo or sun):
-        raise Misuse("Give a photo, or --sun full_sun, partial_shade or full_shade.")
+        raise UsageError("Give a photo, or --sun full_sun, partial_shade or full_shade.")
     if not (zip_code or zone):
-        raise Misuse("Give the yard's --zip, or its --zone.")
+        raise UsageError("Give the yard's --zip, or its --zone.")
     content = files.read(photo) if photo else None
     if content and len(content) > PHOTOS.max_bytes:
         raise Problem(f"{photo} is over {PHOTOS.max_bytes >> 20} MiB; save it smaller.")
@@ -53,19 +56,24 @@ def yard(
     try:
         request = parse(YardRequest, {"zipCode": zip_code, "zone": zone, "avoidToxic": avoid_toxic, **subject})
     except ValidationError as error:
-        raise Problem(f"--{str(error).replace('zipCode', 'zip', 1)}.") from None
+        raise Problem(as_sentence(error, _FLAGS)) from None
 
     with connected(url, key, folder) as service:
         if photo and content:
             request = request.model_copy(update={"photo_key": service.client.upload(content)})
         try:
             job = follow(service, service.client.submit("yard", request), as_json)
-        except Unavailable as error:
-            if "needs Claude" not in str(error):
-                raise
-            here, there = "start the stack with COATCHECK_CLAUDE_KEY", "set the stage's claude.secretName"
-            setup = here if service.local else there
-            raise Problem(f"A photo needs Claude, which is not set up: give --sun in its place, or {setup}.") from None
+        except ApiError as error:
+            match error.body.details:
+                case Details(field="photoKey", issue="not_connected"):
+                    here, there = "start the stack with COATCHECK_CLAUDE_KEY", "set the stage's claude.secretName"
+                    fix = f"give --sun in its place, or {here if service.local else there}"
+                    raise Problem(f"A photo needs Claude, which is not set up: {fix}.") from None
+                case Details(field="zipCode", issue="unknown"):
+                    raise Problem("No hardiness zone is known for that ZIP code. Check it, or give --zone.") from None
+                case Details(field="zipCode"):
+                    raise Problem(as_sentence(error, _FLAGS)) from None
+            raise
     print_outcome(job, as_json)
     if job.result and not job.result["isValidYardPhoto"]:
         raise typer.Exit(1)

@@ -1,5 +1,7 @@
 """What runs audio jobs: the trigger, the state machine, the poller, the downloader, and the release of ended calls."""
 
+from collections.abc import Mapping, Sequence
+
 from aws_cdk import Stack
 from aws_cdk import aws_events as events
 from aws_cdk import aws_events_targets as targets
@@ -12,20 +14,25 @@ from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
 from coatcheck.workloads.audio import WORKLOAD
+from coatcheck.workloads.audio.models import ITEM_KIND
 from coatcheck_infra.constructs.failures import Failures
 from coatcheck_infra.constructs.foundation import Foundation
 from coatcheck_infra.constructs.functions import allow
+from coatcheck_infra.constructs.runner import PERCENTILES, Series
 from coatcheck_infra.workloads.audio.machine import state_machine
+from coatcheck_infra.workloads.audio.settings import AudioSettings
 from coatcheck_lambdas.wiring.workloads import worker_variable
+from coatcheck_lambdas.workloads.audio.metrics import AudioMetric
 from coatcheck_lambdas.workloads.audio.release import FILTERS
 
 
 class Audio(Construct):
     workload = WORKLOAD
 
-    def __init__(self, scope: Construct, base: Foundation, failures: Failures) -> None:
+    def __init__(self, scope: Construct, base: Foundation, package: str, failures: Failures) -> None:
         super().__init__(scope, "Audio")
-        self._base, self._settings = base, base.settings.audio
+        self._base = base
+        self._settings: AudioSettings = base.settings.of(WORKLOAD)
         self._dead_letters = base.dead_letter_queue(self, "A call, a download or a poll could not be handled")
         self._schedule_role = iam.Role(self, "ScheduleRole", assumed_by=iam.ServicePrincipal("scheduler.amazonaws.com"))
         step_seconds = self._settings.bounds.step_seconds
@@ -42,13 +49,34 @@ class Audio(Construct):
         self._report_bad_runs(failures)
         self._alarms()
 
+    @property
+    def slow_seconds(self) -> float:
+        return self._settings.bounds.export_seconds / 2  # A job spends most of its time waiting for the provider.
+
+    @property
+    def graphs(self) -> Mapping[str, Sequence[Series]]:
+        return {
+            "Outcomes": [Series(AudioMetric.RECOVERED), Series(AudioMetric.ALREADY_PRESENT)],
+            "Time to recover (s)": [Series(AudioMetric.TIME_TO_RECOVER, percentile) for percentile in PERCENTILES],
+            "Polls": [Series(AudioMetric.POLLS)],
+        }
+
+    @property
+    def outputs(self) -> Mapping[str, str]:
+        return {
+            "AudioQueueUrl": self.calls.queue_url,
+            "AudioStateMachineArn": self.machine.state_machine_arn,
+            "AudioPollerName": self.poller.function_name,
+            "AudioDownloadQueueUrl": self.downloads.queue_url,
+        }
+
     def grant_dispatch(self, caller: lambda_.Function) -> None:
         caller.add_environment(worker_variable(WORKLOAD.name), self.machine.state_machine_arn)
         self.machine.grant_start_execution(caller)
 
-    def grant_callbacks(self, function: lambda_.Function) -> None:
-        self._base.storage.grant_items(function, "AUDIO", "GetItem", "DeleteItem")
-        self._grant_tokens(function)
+    def grant_routes(self, proxy: lambda_.Function, status: lambda_.Function) -> None:
+        self._base.storage.grant_items(proxy, [ITEM_KIND], "GetItem", "DeleteItem")
+        self._grant_tokens(proxy)
 
     def _poller(self) -> lambda_.Function:
         poller, crashes = self._function("Poller", "poller", 300), self._queue("CrashedPolls", 300)
@@ -95,7 +123,7 @@ class Audio(Construct):
         release.add_environment("POLLER_ARN", self.poller.function_arn)
         release.add_environment(worker_variable(WORKLOAD.name), self.machine.state_machine_arn)
         self._base.read_stream(release, FILTERS, self._dead_letters)
-        self._base.storage.grant_items(release, "AUDIO", "GetItem", "DeleteItem", "Query")
+        self._base.storage.grant_items(release, [ITEM_KIND], "GetItem", "DeleteItem", "Query")
         self._grant_schedules(release)
         self.machine.grant_execution(release, "states:StopExecution")
 
@@ -129,7 +157,7 @@ class Audio(Construct):
         return self._base.queue(self, id, self._dead_letters, consumer_seconds=consumer_seconds)
 
     def _grant_waits(self, function: lambda_.Function) -> None:
-        self._base.storage.grant_items(function, "AUDIO", "GetItem", "PutItem", "UpdateItem", "DeleteItem", "Query")
+        self._base.storage.grant_items(function, [ITEM_KIND], "GetItem", "PutItem", "UpdateItem", "DeleteItem", "Query")
         self._grant_tokens(function)
 
     def _grant_tokens(self, function: lambda_.Function) -> None:

@@ -9,8 +9,8 @@ from coatcheck.logs import without_text
 from coatcheck.model import Model
 from coatcheck.workloads.audio.chains import Tick
 from coatcheck_lambdas import records
-from coatcheck_lambdas.metrics import Metric
 from coatcheck_lambdas.wiring import count, lambda_handler, logger, setting
+from coatcheck_lambdas.workloads.audio.metrics import AudioMetric
 from coatcheck_lambdas.workloads.audio.wiring import poller
 
 
@@ -21,7 +21,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any] | N
     if "Records" in event:
         return records.process(event, lambda record: service.after_crash(_tick_of(record)))
     logger.append_keys(group=event.get("group"))
-    count(setting("WORKLOAD"), {Metric.POLLS: 1})
+    count(setting("WORKLOAD"), {AudioMetric.POLLS: 1})
     try:
         service.poll(Tick.model_validate(event))
     except Exception as error:

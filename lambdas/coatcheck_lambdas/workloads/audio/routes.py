@@ -4,26 +4,27 @@ from coatcheck.errors import NotFound, PayloadTooLarge
 from coatcheck.validation import parse
 from coatcheck.workloads.audio.models import Callback
 from coatcheck_lambdas.http.replies import Reply, empty_reply
-from coatcheck_lambdas.http.request import Call
-from coatcheck_lambdas.http.route import route
+from coatcheck_lambdas.http.request import Request
+from coatcheck_lambdas.http.route import Router
 from coatcheck_lambdas.wiring import logger
 
+router = Router()
 
-@route(
+
+@router.route(
     "POST",
     "/audio/callbacks",
     {204: None},
     errors=(NotFound, PayloadTooLarge),
     body=Callback,
-    workload="audio",
     public=True,
 )
-def report_download(call: Call) -> Reply:
+def report_download(request: Request) -> Reply:
     """Report on a download. The order's ticket takes the place of a key, and works once."""
     from coatcheck.workloads.audio.downloads import call_back  # no other route should pay for loading these
     from coatcheck_lambdas.workloads.audio.wiring import waits
 
-    callback = parse(Callback, call.body())
+    callback = parse(Callback, request.body())
     if not call_back(waits(), callback):
         raise NotFound("No download waits for this ticket")
     logger.append_keys(job_id=callback.job_id)

@@ -4,7 +4,7 @@ import json
 from functools import cache
 
 from coatcheck.breaker import Breaker
-from coatcheck.workloads.audio.chains import Chains, Target
+from coatcheck.workloads.audio.chains import Chains, ScheduleTarget
 from coatcheck.workloads.audio.downloads import Downloader, Order, signature
 from coatcheck.workloads.audio.models import Bounds
 from coatcheck.workloads.audio.poller import Poller
@@ -12,10 +12,10 @@ from coatcheck.workloads.audio.provider import Provider
 from coatcheck.workloads.audio.recordings import Recordings
 from coatcheck.workloads.audio.steps import Steps
 from coatcheck.workloads.audio.tokens import Waits
-from coatcheck_lambdas.metrics import Metric
 from coatcheck_lambdas.wiring import blobs, count, setting, store, table
 from coatcheck_lambdas.wiring.sdk import client
 from coatcheck_lambdas.wiring.workers import alert, secret
+from coatcheck_lambdas.workloads.audio.metrics import AudioMetric
 
 
 @cache
@@ -35,7 +35,7 @@ def waits() -> Waits:
 
 def chains(poller_arn: str | None = None) -> Chains:
     """The poller passes its own ARN, which its environment cannot hold."""
-    target = Target(
+    target = ScheduleTarget(
         poller_arn=poller_arn or setting("POLLER_ARN"),
         role_arn=setting("SCHEDULE_ROLE"),
         name_prefix=setting("SCHEDULE_PREFIX"),
@@ -68,5 +68,8 @@ def send_order(order: Order, delay: int = 0) -> None:
 
 
 def _count_outcome(outcome: str, seconds: float) -> None:
-    recovered = {Metric.RECOVERED: 1, Metric.TIME_TO_RECOVER: seconds}
-    count(setting("WORKLOAD"), recovered if outcome == "recovered" else {Metric.ALREADY_PRESENT: 1})
+    if outcome == "recovered":
+        count(setting("WORKLOAD"), {AudioMetric.RECOVERED: 1})
+        count(setting("WORKLOAD"), {AudioMetric.TIME_TO_RECOVER: seconds}, unit="Seconds")
+    else:
+        count(setting("WORKLOAD"), {AudioMetric.ALREADY_PRESENT: 1})

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from coatcheck.access.caller import Caller
 from coatcheck.errors import IdempotencyMismatch, NotFound, PayloadTooLarge
 from coatcheck.jobs.job import RESULT, Job, Status
 from coatcheck.jobs.submit import uploads
@@ -15,14 +16,17 @@ from coatcheck.model import Model
 from coatcheck.validation import parse
 from coatcheck.workloads.yard import PHOTOS, WORKLOAD
 from coatcheck.workloads.yard.models import YardRequest, YardResult
-from coatcheck_lambdas.http.replies import Reply, job_headers, json_reply
-from coatcheck_lambdas.http.request import Call
-from coatcheck_lambdas.http.route import route
-from coatcheck_lambdas.http.submit_options import WishHeaders, wishes_of
+from coatcheck_lambdas.http.polling import job_headers
+from coatcheck_lambdas.http.replies import Reply, json_reply
+from coatcheck_lambdas.http.request import Request
+from coatcheck_lambdas.http.route import Router
+from coatcheck_lambdas.http.submit_options import SubmitHeaders, submit_options
+from coatcheck_lambdas.routes.jobs import load_job
 from coatcheck_lambdas.wiring import blobs, bucket, logger, store
-from coatcheck_lambdas.wiring.submits import intake, quotas
+from coatcheck_lambdas.wiring.submits import anonymous_limits, drafts, intake, quotas
 
-_YARD = {"workload": WORKLOAD.name, "anonymous": True}
+router = Router()
+
 
 Progress = Literal["pending", "analyzing", "matching", "complete", "failed"]
 
@@ -42,42 +46,51 @@ class Analysis(Model):
     error: str | None = None
 
 
-@route("POST", "/api/v1/upload-url", {200: UploadOffer}, errors=(PayloadTooLarge,), body=uploads.UploadRequest, **_YARD)
-def offer_upload(call: Call) -> Reply:
+@router.route(
+    "POST",
+    "/api/v1/upload-url",
+    {200: UploadOffer},
+    errors=(PayloadTooLarge,),
+    body=uploads.UploadRequest,
+    anonymous=True,
+)
+def offer_upload(request: Request, caller: Caller) -> Reply:
     """Get an address to PUT one photo to."""
-    request = parse(uploads.UploadRequest, call.body())
-    with _metered(call, "uploads"):
-        offer = uploads.offer(bucket(), PHOTOS, call.caller.tenant, request, store().now())
+    upload = parse(uploads.UploadRequest, request.body())
+    with _metered(request, caller, "uploads"):
+        offer = uploads.offer(bucket(), PHOTOS, caller.tenant, upload, store().now())
     view = UploadOffer(upload_url=offer.url, headers=offer.headers, photo_key=offer.key, expires_at=offer.expires_at)
     return json_reply(view.to_dict())
 
 
-@route(
+@router.route(
     "POST",
     "/api/v1/analyses",
     {202: Analysis},
     errors=(NotFound, PayloadTooLarge, IdempotencyMismatch),
-    headers=WishHeaders,
+    headers=SubmitHeaders,
     body=YardRequest,
-    **_YARD,
+    anonymous=True,
 )
-def start_analysis(call: Call) -> Reply:
+def start_analysis(request: Request, caller: Caller) -> Reply:
     """Start a yard analysis."""
-    request, wishes = parse(YardRequest, call.body()), wishes_of(call)
-    with _metered(call, "submits"):
-        job = intake().submit(call.caller, WORKLOAD, request, wishes)
+    body, options = parse(YardRequest, request.body()), submit_options(request, caller)
+    with _metered(request, caller, "submits"):
+        job = intake().submit(caller, drafts().new(caller.tenant, WORKLOAD, body, options))
     logger.append_keys(job_id=job.job_id)
-    return json_reply(_analysis(job).to_dict(), 202, job_headers(job) | {"Location": f"/api/v1/analyses/{job.job_id}"})
+    return json_reply(
+        _analysis(job).to_dict(), 202, job_headers(job, store().now()) | {"Location": f"/api/v1/analyses/{job.job_id}"}
+    )
 
 
-@route("GET", "/api/v1/analyses/{id}", {200: Analysis}, errors=(NotFound,), **_YARD)
-def get_analysis(call: Call, job_id: str) -> Reply:
+@router.route("GET", "/api/v1/analyses/{id}", {200: Analysis}, errors=(NotFound,), anonymous=True)
+def get_analysis(request: Request, caller: Caller, job_id: str) -> Reply:
     """Read a yard analysis, with its result or its error once it has ended."""
-    job = call.job(job_id)
+    job = load_job(caller, job_id)
     if job.workload != WORKLOAD.name:
         raise NotFound("That job is no yard analysis")
     result = {"result": json.loads(blobs().read(job, job.outputs[RESULT]))} if job.outputs else {}
-    return json_reply(_analysis(job).to_dict() | result, headers=job_headers(job))
+    return json_reply(_analysis(job).to_dict() | result, headers=job_headers(job, store().now()))
 
 
 def _analysis(job: Job) -> Analysis:
@@ -91,8 +104,8 @@ def _analysis(job: Job) -> Analysis:
     return Analysis(id=job.job_id, status=progress.get(job.status, "failed"), created_at=created_at, error=error)
 
 
-def _metered(call: Call, activity: str) -> AbstractContextManager[None]:
+def _metered(request: Request, caller: Caller, activity: str) -> AbstractContextManager[None]:
     """Holds an anonymous caller to the stage's limits."""
-    if call.anonymous is None:
-        return nullcontext()
-    return call.anonymous.metered(quotas(), activity, call.address, store().now())
+    if caller.is_anonymous and (limits := anonymous_limits()):
+        return limits.metered(quotas(), activity, request.address, store().now())
+    return nullcontext()

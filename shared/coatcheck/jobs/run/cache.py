@@ -7,7 +7,8 @@ from coatcheck.jobs.blobs import Blobs
 from coatcheck.jobs.job import Job
 from coatcheck.jobs.store import JobStore
 from coatcheck.logs import best_effort
-from coatcheck.storage.table import Item, Write, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import Item, Write
 
 
 @dataclass(frozen=True)
@@ -31,4 +32,4 @@ class ResultCache:
 
     def _key(self, job: Job, request: bytes) -> Item:
         digest = hashlib.sha256(f"{job.workload}\n{self.version}\n".encode() + request).hexdigest()
-        return key(f"CACHE#{job.tenant}#{digest}")
+        return table_keys.cache_entry(job.tenant, digest)

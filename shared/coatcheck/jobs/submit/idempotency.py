@@ -1,4 +1,4 @@
-"""Records that tie a name to one job: a tenant's idempotency key, or the thing that a request is about."""
+"""Records that point a name at one job. The name is a client's idempotency key, or a request's identity."""
 
 import hashlib
 from dataclasses import dataclass
@@ -6,31 +6,33 @@ from dataclasses import dataclass
 from coatcheck.errors import IdempotencyMismatch
 from coatcheck.jobs.job import DAY, Job, Status
 from coatcheck.jobs.store import JobStore
-from coatcheck.storage.table import Item, Write, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import Item, Write
 
 
 @dataclass
-class Tie:
+class IdempotencyRecord:
     store: JobStore
-    record_key: Item
+    key: Item
     fingerprint: str
     seconds: int
-    lapses_on: tuple[Status, ...] = ()
+    void_after: tuple[Status, ...] = ()
+    """Once its job has ended in one of these ways, the name is free again."""
     _stale_job_id: str = ""
 
-    def take_for(self, job: Job) -> Write:
-        """The write that fails if the name is tied already, unless `earlier_job` found that tie to be void."""
+    def write_for(self, job: Job) -> Write:
+        """This write fails if the record exists, unless `earlier_job` has found it to be void."""
         record = {"jobId": job.job_id, "fingerprint": self.fingerprint, "ttl": int(job.created_at + self.seconds)}
         condition = "attribute_not_exists(#PK) OR #jobId = :stale"
-        return Write(self.record_key | record, condition, {"stale": self._stale_job_id})
+        return Write(self.key | record, condition, {"stale": self._stale_job_id})
 
     def earlier_job(self) -> Job | None:
-        """The job that has the name. A record is void once its job was taken back or deleted."""
-        record = self.store.table.get(self.record_key)
+        """The job that already has the name. A record is void once its job was rolled back or deleted."""
+        record = self.store.table.get(self.key)
         if record is None:
             return None
         job = self.store.get(record["jobId"]) if record["ttl"] > self.store.now() else None
-        if job is None or job.status in self.lapses_on:
+        if job is None or job.status in self.void_after:
             self._stale_job_id = record["jobId"]
             return None
         if record["fingerprint"] != self.fingerprint:
@@ -38,17 +40,18 @@ class Tie:
         return job
 
 
-def ties_of(store: JobStore, job: Job, content: bytes, client_key: str | None) -> list[Tie]:
-    ties = []
+def records_for(store: JobStore, job: Job, content: bytes, client_key: str | None) -> list[IdempotencyRecord]:
+    records = []
     if client_key:
         webhook_url = job.webhook.url if job.webhook else ""
-        request = _digest(f"{job.workload}#{job.retry_of}#{webhook_url}".encode() + content)
-        ties.append(Tie(store, key(f"IDEMPOTENCY#{job.tenant}#{_digest(client_key.encode())}"), request, DAY))
+        fingerprint = _digest(f"{job.workload}#{job.retry_of}#{webhook_url}".encode() + content)
+        key = table_keys.idempotency(job.tenant, _digest(client_key.encode()))
+        records.append(IdempotencyRecord(store, key, fingerprint, DAY))
     if job.identity:
-        record_key = key(f"IDEMPOTENCY#{job.tenant}#{_digest(job.identity.encode())}", f"IDENTITY#{job.workload}")
+        key = table_keys.identity(job.tenant, _digest(job.identity.encode()), job.workload)
         life = job.terms.keep_open + job.terms.keep_ended
-        ties.append(Tie(store, record_key, "", life, lapses_on=(Status.FAILED, Status.CANCELLED)))
-    return ties
+        records.append(IdempotencyRecord(store, key, "", life, void_after=(Status.FAILED, Status.CANCELLED)))
+    return records
 
 
 def _digest(content: bytes) -> str:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from coatcheck.jobs.job import DAY
-from coatcheck.storage.table import ConditionFailed, Item, Table, Write, key
+from coatcheck.storage import table_keys
+from coatcheck.storage.table import ConditionFailed, Item, Table, Write
 
 
 @dataclass(frozen=True)
@@ -27,19 +28,22 @@ class Secrets:
         with suppress(ConditionFailed):
             change = "SET #old = #secret, #secret = :new, #oldUntil = :until"
             self.table.update(
-                _key(tenant), change, "#secret = :seen", new=new, until=now + DAY, seen=self.current(tenant)
+                table_keys.webhook_secret(tenant),
+                change,
+                "#secret = :seen",
+                new=new,
+                until=now + DAY,
+                seen=self.current(tenant),
             )
         return self.current(tenant)
 
     def _item(self, tenant: str) -> Item:
-        while not (item := self.table.get(_key(tenant))):
+        while not (item := self.table.get(table_keys.webhook_secret(tenant))):
             with suppress(ConditionFailed):
-                self.table.put(Write(_key(tenant) | {"secret": _new_secret()}, "attribute_not_exists(#PK)"))
+                self.table.put(
+                    Write(table_keys.webhook_secret(tenant) | {"secret": _new_secret()}, "attribute_not_exists(#PK)")
+                )
         return item
-
-
-def _key(tenant: str) -> Item:
-    return key(f"WEBHOOK#{tenant}", "SECRET")
 
 
 def _new_secret() -> str:

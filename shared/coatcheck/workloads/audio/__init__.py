@@ -4,7 +4,7 @@ import time
 
 from coatcheck.errors import ValidationError
 from coatcheck.workload import Admission, Workload
-from coatcheck.workloads.audio.models import HOUR, MAX_RUN_SECONDS, AudioResult, Call
+from coatcheck.workloads.audio.models import HOUR, ITEM_KIND, MAX_RUN_SECONDS, AudioResult, Call
 
 
 def _admit(call: Call, stage: Admission) -> Call:
@@ -24,5 +24,10 @@ WORKLOAD = Workload(
     admit=_admit,
     identity=lambda call: f"{call.group}/{call.dialog_group_id}",
     not_before=lambda call: call.hour + HOUR,  # an export covers whole hours
+    routes="coatcheck_lambdas.workloads.audio.routes:router",
+    construct="coatcheck_infra.workloads.audio.construct:Audio",
+    settings="coatcheck_infra.workloads.audio.settings:AudioSettings",
+    simulator="coatcheck_infra.workloads.audio.simulator:simulate",
+    transient_items=(ITEM_KIND,),
     estimate_seconds=lambda call: 600,
 )

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 from coatcheck.model import Model
-from coatcheck.storage.table import ConditionFailed, Item, Table, key
+from coatcheck.storage.table import ConditionFailed, Item, Table
+from coatcheck.storage.table_keys import key
 from coatcheck.workloads.audio.models import MAX_RUN_SECONDS
 from coatcheck.workloads.audio.provider import Export
 from coatcheck.workloads.audio.tokens import Waits, partition
@@ -40,7 +41,7 @@ class Chain(Tick):
     progress: Progress = Progress()
 
 
-class Target(Model):
+class ScheduleTarget(Model):
     """Where schedules go, and how this stage's are told from others'."""
 
     poller_arn: str
@@ -53,7 +54,7 @@ class Chains:
     table: Table
     waits: Waits
     scheduler: "EventBridgeSchedulerClient"
-    target: Target
+    target: ScheduleTarget
 
     def get(self, group: str) -> Chain | None:
         item = self.table.get(_key(group))

@@ -6,6 +6,7 @@ from pydantic import AwareDatetime, Field, PositiveInt, model_validator
 
 from coatcheck.model import Model, Options
 
+ITEM_KIND = "AUDIO"
 HOUR = 3600
 MAX_RUN_SECONDS = 2 * HOUR
 

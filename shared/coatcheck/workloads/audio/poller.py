@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from coatcheck.logs import best_effort
-from coatcheck.storage.table import Table, Write, key
+from coatcheck.storage.table import Table, Write
+from coatcheck.storage.table_keys import key
 from coatcheck.workloads.audio.chains import Chain, Chains, Progress, Tick
 from coatcheck.workloads.audio.models import HOUR, Bounds, File, Found
 from coatcheck.workloads.audio.provider import MAX_RANGE_SECONDS, Export, Gone, Paused, Provider, Rejected, call_of

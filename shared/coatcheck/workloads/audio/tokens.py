@@ -9,7 +9,9 @@ from botocore.exceptions import ClientError
 
 from coatcheck.logs import aws_error_code
 from coatcheck.model import Model
-from coatcheck.storage.table import ConditionFailed, Item, Table, Write, key
+from coatcheck.storage.table import ConditionFailed, Item, Table, Write
+from coatcheck.storage.table_keys import key
+from coatcheck.workloads.audio.models import ITEM_KIND
 
 if TYPE_CHECKING:
     from types_boto3_stepfunctions import SFNClient
@@ -32,7 +34,7 @@ class Wait(Model):
 
 
 def partition(group: str) -> str:
-    return f"AUDIO#{group}"
+    return f"{ITEM_KIND}#{group}"
 
 
 @dataclass(frozen=True)

@@ -47,5 +47,8 @@ WORKLOAD = Workload(
     ),
     assets=MODEL,
     files=Files(_FILE_TYPES, FileOptions, "coatcheck.workloads.text.reading.files:read"),
+    routes="coatcheck_lambdas.workloads.text.routes:router",
+    console="coatcheck_lambdas.workloads.text:console/survey-page.js",
+    report="coatcheck_cli.workloads.text.report:print_clusters",
     estimate_seconds=lambda request: 3 + request.size / 400,
 )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from coatcheck.errors import Unavailable
+from coatcheck.errors import Details, Unavailable
 from coatcheck.workload import Admission, Assets, Download, Uploads, Workload
 from coatcheck.workloads.yard.models import YardRequest, YardResult
 from coatcheck.workloads.yard.places import place_of
@@ -35,7 +35,8 @@ def _admit(request: YardRequest, stage: Admission) -> YardRequest:
     if request.photo_key is not None and not stage.is_connected:
         raise Unavailable(
             "Photo analysis needs Claude, which is not set up. Send conditions in place of the photo, or add a key:"
-            " the stage setting claude.secretName, or COATCHECK_CLAUDE_KEY for the local stack"
+            " the stage setting claude.secretName, or COATCHECK_CLAUDE_KEY for the local stack",
+            Details(field="photoKey", issue="not_connected"),
         )
     return request.model_copy(update={"resolved_place": place})
 
@@ -61,5 +62,8 @@ WORKLOAD = Workload(
     uploads=PHOTOS,
     admit=_admit,
     reference=built_in,
+    routes="coatcheck_lambdas.workloads.yard.routes:router",
+    console="coatcheck_lambdas.workloads.yard:console/yard-page.js",
+    report="coatcheck_cli.workloads.yard.report:print_yard",
     estimate_seconds=lambda request: 15 if request.photo_key else 2,
 )

@@ -13,7 +13,7 @@ const STAGES = {
   exporting: "Preparing the report…",
 };
 
-export async function surveyPage({ id, signal, show, reload }) {
+async function surveyPage({ id, signal, show, reload }) {
   if (!id) return show(surveyForm(signal));
   let job = await read(id, signal);
   if (job.workload !== "text") return location.replace(`#/jobs/${id}`);
@@ -32,3 +32,5 @@ export async function surveyPage({ id, signal, show, reload }) {
   const ending = job.error ? problem(job.error.message, buttons) : empty("Cancelled", "The analysis was stopped before it had a result.", buttons);
   show(h("div.narrow.stack", heading(title), ending, outlet));
 }
+
+export default { workload: "text", path: "survey", tab: "Survey", action: "Analyze a survey", render: surveyPage };

@@ -12,7 +12,7 @@ const STARTING = "Starting analysis...";
 const STAGES = { analyzing: "Analyzing your yard...", matching: "Finding perfect plants for your zone..." };
 const TOO_LONG = "Analysis is taking longer than expected. Please try again.";
 
-export async function yardPage({ id, workloads, signal, show, reload }) {
+async function yardPage({ id, workloads, signal, show, reload }) {
   const [job, entered] = id ? await Promise.all([read(id, signal), recall(id)]) : [undefined, {}];
   if (job && job.workload !== "yard") return location.replace(`#/jobs/${id}`);
   const showResult = async (done) => show(yardResult(await resultOf(done, signal), entered, signal));
@@ -85,3 +85,5 @@ async function upload(photo, signal) {
   await reach(offer.uploadUrl, { method: "PUT", headers: offer.headers, body: photo, signal });
   return offer.photoKey;
 }
+
+export default { workload: "yard", path: "yard", tab: "Yard", action: "Plan a yard", render: yardPage };
