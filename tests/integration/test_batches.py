@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from coatcheck.jobs.submit import batches
+from coatcheck import threads
 from coatcheck_lambdas import wiring
 from harness import Killed, die, refused
 
@@ -13,7 +13,7 @@ KEY = {"Idempotency-Key": "once"}
 
 @pytest.fixture(autouse=True)
 def one_thread(monkeypatch):
-    monkeypatch.setattr(batches, "_THREADS", 1)  # moto's transactions are not safe in parallel
+    monkeypatch.setattr(threads, "_THREADS", 1)  # moto's transactions are not safe in parallel
 
 
 def post(service, requests, headers=None, workload="probe", **options):

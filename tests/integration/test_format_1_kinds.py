@@ -13,10 +13,10 @@ from urllib.parse import unquote
 
 import pytest
 
-from coatcheck_infra.local.provider import CREDENTIALS, Simulation, serve
 from coatcheck_infra.local.snapshot import Snapshot
+from coatcheck_infra.workloads.audio.simulated_provider import CREDENTIALS, Simulation, serve
 from coatcheck_lambdas import wiring
-from coatcheck_lambdas.audio import poller
+from coatcheck_lambdas.workloads.audio import poller
 from fake_claude import YARD, message
 from harness import Delivery, aws_reply, context
 from receiver import Receiver

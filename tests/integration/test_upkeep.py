@@ -107,7 +107,7 @@ def test_expiry_archives_metadata_erases_the_rest_and_counts(service, capsys):
     assert {"jobId": job_id, "tenant": "acme", "status": "COMPLETED"}.items() <= json.loads(record).items()
     assert service.items("JOB#") == []
     [metric] = [json.loads(line) for line in capsys.readouterr().out.splitlines() if "JobsExpired" in line]
-    assert (metric["JobsExpired"], metric["Workload"]) == (1, "probe")
+    assert (metric["JobsExpired"], metric["Workload"]) == ([1], "probe")
 
 
 def test_stream_finishes_a_delete_that_could_not_erase_and_archives_nothing(service):

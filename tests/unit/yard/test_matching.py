@@ -24,8 +24,8 @@ def degrees(zone):
     return int(zone[:-1]) + (zone[-1] == "b") / 2
 
 
-def recommend(site, options=None, plants=PLANTS):
-    return match(ranked(plants.values(), site), usual_wishes(site.light) if options is None else options, site)
+def recommend(site, wishes=None, plants=PLANTS):
+    return match(ranked(plants.values(), site), usual_wishes(site.light) if wishes is None else wishes, site)
 
 
 @pytest.mark.parametrize("light", get_args(Light))
@@ -58,8 +58,8 @@ def test_every_zone_from_3a_to_11b_gets_at_least_five_plants(light):
         max_size=12,
     ),
 )
-def test_no_unfit_plant_is_ever_offered(site, options):
-    offered = recommend(site, options)
+def test_no_unfit_plant_is_ever_offered(site, wishes):
+    offered = recommend(site, wishes)
     assert len({pick.scientific_name.split()[0] for pick in offered}) == len(offered) <= 10
     for pick in offered:
         plant = PLANTS[pick.plant_id]
@@ -69,10 +69,10 @@ def test_no_unfit_plant_is_ever_offered(site, options):
         assert site.soil == "unknown" or site.soil in plant.soil
         assert site.size != "small" or plant.height_feet <= 20
         assert pick.toxicity == plant.toxicity == ("non_toxic" if site.avoid_toxic else plant.toxicity)
-        assert options is None or any(
+        assert wishes is None or any(
             (wish.category, wish.plant_type) == (pick.category, plant.plant_type)
             and wish.light_requirement in plant.light
-            for wish in options
+            for wish in wishes
         )
 
 

@@ -72,13 +72,13 @@ def _recommend(
     plants = merged([Plant.model_validate(row) for row in job.reference("built-in")], stock)
     candidates = ranked(plants, site, {plant.plant_id for plant in stock})
 
-    notes, options = [], yard.recommended_plant_types
-    picks = match(candidates, options, site)
+    notes, wishes = [], yard.recommended_plant_types
+    picks = match(candidates, wishes, site)
     if not picks and (picks := match(candidates, usual_wishes(site.light), site)):
         notes.append(
             "No plant matched the kinds suggested for this yard, so these are popular ones for its zone and light."
         )
-    elif request.photo_key and (unmet := {wish.plant_type for wish in options} - {pick.plant_type for pick in picks}):
+    elif request.photo_key and (unmet := {wish.plant_type for wish in wishes} - {pick.plant_type for pick in picks}):
         notes.append(f"Nothing that suits the whole yard was found for these suggestions: {', '.join(sorted(unmet))}.")
     if not any(map(site.has_climate_for, plants)):
         notes.append(f"The plant catalogue does not cover zone {site.zone}. A local nursery can advise you.")

@@ -35,10 +35,10 @@ def ranked(plants: Iterable[Plant], site: Site, stocked: Collection[str] = ()) -
     return sorted(suited, key=lambda plant: (plant.plant_id not in stocked, -site.merit(plant), plant.common_name))
 
 
-def match(candidates: Sequence[Plant], options: Sequence[Wish], site: Site) -> list[Recommendation]:
-    """The options take turns, and no genus comes twice. A plant must suit both the yard's light and the spot's."""
+def match(candidates: Sequence[Plant], wishes: Sequence[Wish], site: Site) -> list[Recommendation]:
+    """The wishes take turns, and no genus comes twice. A plant must suit both the yard's light and the spot's."""
     chosen: dict[str, Recommendation] = {}
-    for wish in [*options] * _PER_WISH:
+    for wish in [*wishes] * _PER_WISH:
         fitting = (
             plant
             for plant in candidates
@@ -48,7 +48,7 @@ def match(candidates: Sequence[Plant], options: Sequence[Wish], site: Site) -> l
         )
         if len(chosen) < MOST and (plant := next(fitting, None)):
             chosen[plant.genus] = _recommendation(plant, wish, site)
-    categories = [wish.category for wish in options]
+    categories = [wish.category for wish in wishes]
     return sorted(chosen.values(), key=lambda recommendation: categories.index(recommendation.category))
 
 
