@@ -1,6 +1,6 @@
 import pytest
 
-from coatcheck.workloads.text.reading.answers import Comment, Row, distinct_answers, ids_of, is_non_answer
+from coatcheck.workloads.text.reading.passages import Comment, Row, distinct_answers, ids_of, is_non_answer
 
 
 def answers_of(*texts):

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from coatcheck.workloads.text.reading.answers import Answer, Comment, Row
+from coatcheck.workloads.text.reading.passages import Comment, Passage, Row
 from coatcheck.workloads.text.statistics.comparison import compare, fisher, holm
 from coatcheck.workloads.text.topics.topic import Member, Topic
 from coatcheck.workloads.text.writing.contrasts import key_differences
@@ -13,7 +13,7 @@ SIZES = Counter(baseline=100, comparison=100)
 
 def said(name, text, sentiment, ids):
     rows = [Row(Comment(name, str(id)), text) for id in ids]
-    return Member(Answer(text, rows), np.ones(1, np.float32), sentiment)
+    return Member(Passage(text, rows), np.ones(1, np.float32), sentiment)
 
 
 def topic_of(before, after):

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 
-from coatcheck.workloads.text.reading.answers import Answer, Comment, Row
+from coatcheck.workloads.text.reading.passages import Comment, Passage, Row
 from coatcheck.workloads.text.reports.export import export_csv
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.topic import Member, Topic
@@ -13,7 +13,7 @@ from coatcheck.workloads.text.topics.topic import Member, Topic
 
 def export(text, id="1", title="Title"):
     row, blank = Row(Comment("baseline", id), text), Row(Comment("comparison", "2"), "")
-    members = [Member(Answer(text, [row]), np.ones(1, np.float32), "negative")]
+    members = [Member(Passage(text, [row]), np.ones(1, np.float32), "negative")]
     return export_csv(Findings([row, blank], members, [Topic.of(members)], []), [title])
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from coatcheck.workloads.text.reading.answers import Answer, Comment, Row
+from coatcheck.workloads.text.reading.passages import Comment, Passage, Row
 from coatcheck.workloads.text.topics.topic import Member, Topic
 from coatcheck.workloads.text.writing.insights import key_insights, recurring_terms
 from coatcheck.workloads.text.writing.quotes import quotes
@@ -11,7 +11,7 @@ def topic(positive=(), negative=()):
     """To the model, all its sentences are equally typical and no two are alike."""
     labelled = [(text, "positive") for text in positive] + [(text, "negative") for text in negative]
     members = [
-        Member(Answer(text, [Row(Comment("baseline", text), text)]), vector, sentiment)
+        Member(Passage(text, [Row(Comment("baseline", text), text)]), vector, sentiment)
         for (text, sentiment), vector in zip(labelled, np.eye(len(labelled), dtype=np.float32), strict=True)
     ]
     return Topic.of(members)
@@ -28,7 +28,7 @@ def test_only_a_term_that_a_fair_part_uses_is_counted():
 
 def test_a_word_that_is_seldom_a_noun_is_no_term():
     rooms = topic(negative=["It is a mean trick, by any mean", *(f"I mean it, for the {n} of us" for n in range(9))])
-    assert "mean" not in recurring_terms(Vocabulary.of([m.answer for m in rooms.members]), {}, frozenset())
+    assert "mean" not in recurring_terms(Vocabulary.of([m.passage for m in rooms.members]), {}, frozenset())
 
 
 def test_a_tidy_sentence_is_quoted_before_a_rough_one():

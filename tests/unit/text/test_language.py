@@ -1,11 +1,11 @@
 import pytest
 
 from coatcheck.workloads.text.english.language import mostly_not_english
-from coatcheck.workloads.text.reading.answers import Answer, Comment, Row
+from coatcheck.workloads.text.reading.passages import Comment, Passage, Row
 
 
 def foreign(*texts):
-    return mostly_not_english([Answer(text, [Row(Comment("baseline", "1"), text)]) for text in texts])
+    return mostly_not_english([Passage(text, [Row(Comment("baseline", "1"), text)]) for text in texts])
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from coatcheck.workloads.text.encoding.encoder import load_encoder
 from coatcheck.workloads.text.encoding.sentiment import classify
-from coatcheck.workloads.text.reading.answers import Comment, Row, distinct_answers
+from coatcheck.workloads.text.reading.passages import Comment, Row, distinct_answers
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.topic import Member, Topic
 from coatcheck.workloads.text.writing.extractive import write

@@ -11,6 +11,7 @@ from coatcheck.model import Model
 MAX_SENTENCES = 50_000
 MAX_SENTENCE_LENGTH = 100_000
 MAX_ID_LENGTH = 256
+MAX_NAME_LENGTH = 120
 MAX_COLUMNS = 1000
 
 Granularity = Literal["coarse", "normal", "fine"]
@@ -35,12 +36,33 @@ class Sentence(Model):
 Sentences = Annotated[list[Sentence], Field(max_length=MAX_SENTENCES, fail_fast=True)]
 
 
+class SetNames(Model):
+    baseline: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
+    comparison: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
+
+
+class Source(Model):
+    """How a file was read."""
+
+    text_column: str | None = Field(None, description="The column of answers. Absent for plain text.")
+    id_column: str | None = None
+    sheet: str | None = None
+    encoding: str | None = Field(None, description="Absent for a workbook.")
+    rows_left_out: dict[str, int] = Field(default_factory=dict, description="The number of rows, by the reason.")
+
+
 class TextRequest(Model):
     survey_title: str = Field(max_length=1000)
     theme: str = Field(max_length=1000, description="What the survey asked about.")
     baseline: Sentences = Field(json_schema_extra={"minItems": 1})
     comparison: Sentences | None = Field(None, description="A second set to compare with. Empty means none.")
     granularity: Granularity = "normal"
+    split: bool = Field(False, description="Split into passages, so that a comment stands in each topic it raises.")
+    question: str | None = Field(None, max_length=1000, description="What was asked. It helps to judge sentiment.")
+    set_names: SetNames | None = Field(None, description="What to call the two sets.")
+    source: SkipJsonSchema[Source | None] = None
+    reading_notes: SkipJsonSchema[list[str] | None] = None
+    """What was guessed or ignored while the request was read. They become notes of the result."""
     file_columns: SkipJsonSchema[Annotated[list[str], Field(max_length=MAX_COLUMNS)] | None] = None
     """The other columns of the file that this was read from, kept for the export."""
 
@@ -67,6 +89,8 @@ class FileOptions(Model):
     survey_title: str = Field("", max_length=1000, description="Your name for the survey.")
     theme: str = Field("", max_length=1000, description="What the survey asked about.")
     granularity: Granularity = Field("normal", description="Fewer or more clusters.")
+    split: bool = Field(True, description="Split into passages, so that a comment stands in each topic it raises.")
+    question: str | None = Field(None, max_length=1000, description="What was asked. Else the column's heading.")
     text_column: str | None = Field(None, description="The column of answers. Needed when several could be it.")
     id_column: str | None = Field(None, description="The column of ids. Else an evident one, or the answer's number.")
     group_column: str | None = Field(None, description="The column that splits the rows into two sets to compare.")
@@ -119,7 +143,8 @@ class Totals(Model):
     """Counts over both sets."""
 
     sentences: int
-    comments: int = Field(description="What each cluster's share is a share of.")
+    comments: int
+    answered: int | None = Field(None, description="Comments that are not non-answers. Every share is a part of these.")
     non_answers: int = Field(description='Sentences that say nothing, such as "n/a".')
     one_offs: int = Field(description="Sentences that say something, but fit no cluster.")
 

@@ -1,23 +1,21 @@
 """The text workload's runner: read the answers, find their topics, and put them into words."""
 
-import numpy as np
-
 from coatcheck.claude import ClaudeError
 from coatcheck.workload import RunningJob
 from coatcheck.workloads.text.encoding.encoder import Encoder, Vectors, load_encoder
 from coatcheck.workloads.text.encoding.sentiment import classify
 from coatcheck.workloads.text.english.language import mostly_not_english
 from coatcheck.workloads.text.models import Sentiment, TextRequest, TextResult
-from coatcheck.workloads.text.reading.answers import Answer, distinct_answers, rows_of
+from coatcheck.workloads.text.reading.passages import Passage, read_passages
+from coatcheck.workloads.text.reading.rows import rows_of
 from coatcheck.workloads.text.reports.export import export_csv
 from coatcheck.workloads.text.statistics.findings import Findings
-from coatcheck.workloads.text.topics.clustering import cluster, group
-from coatcheck.workloads.text.topics.topic import Member, Topic, topics_of
+from coatcheck.workloads.text.topics.finding import find_topics, group_topics
+from coatcheck.workloads.text.topics.topic import Member
 from coatcheck.workloads.text.writing.claude import MAX_CLUSTERS, rewrite
 from coatcheck.workloads.text.writing.extractive import write
 from coatcheck.workloads.text.writing.result import result_of
 
-MAX_UNGROUPED = 15
 _MAX_CLAUDE_SECONDS = 180
 _SECONDS_TO_FINISH = 30
 
@@ -25,17 +23,20 @@ _SECONDS_TO_FINISH = 30
 def run(request: TextRequest, job: RunningJob) -> TextResult:
     job.report("reading", 0)
     rows = rows_of(request)
-    answers = distinct_answers(rows)
+    answers, unread = read_passages(rows, request.split)
     encoder = load_encoder(job.assets)
-    members, topics = _find_topics(answers, request, encoder, job) if answers else ([], [])
-    findings = Findings(rows, members, topics, _groups(topics))
+    members = _encode(answers, encoder, job)
+    job.report("clustering", 80)
+    theme = encoder.encode([request.theme]).vectors[0] if request.theme.strip() else None
+    topics = find_topics(members, request.granularity, theme, request.split)
+    findings = Findings(request, rows, members, topics, group_topics(topics))
 
     def read(phrases: list[str]) -> tuple[Vectors, list[Sentiment]]:
         encoded = encoder.encode(phrases, lambda _: job.report("writing", 90))
         return encoded.vectors, classify(encoded, encoder)
 
     job.report("writing", 90)
-    writing, notes = write(findings, request.theme, read), _notes(answers, encoder)
+    writing, notes = write(findings, request.theme, read), unread + _notes(answers, encoder)
     if job.claude and topics:
         seconds = min(job.seconds_left() - _SECONDS_TO_FINISH, _MAX_CLAUDE_SECONDS)
         try:
@@ -52,28 +53,13 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     return result_of(findings, writing, notes)
 
 
-def _find_topics(
-    answers: list[Answer], request: TextRequest, encoder: Encoder, job: RunningJob
-) -> tuple[list[Member], list[Topic]]:
-    texts = [answer.readable for answer in answers]
+def _encode(passages: list[Passage], encoder: Encoder, job: RunningJob) -> list[Member]:
+    texts = [passage.readable for passage in passages]
     encoded = encoder.encode(texts, lambda done: job.report("embedding", 80 * done // len(texts)))
-    members = list(map(Member, answers, encoded.vectors, classify(encoded, encoder)))
-
-    job.report("clustering", 80)
-    theme = encoder.encode([request.theme]).vectors[0] if request.theme.strip() else None
-    counts = np.array([len(answer.rows) for answer in answers])
-    labels = cluster(encoded.vectors, counts, request.granularity, theme, texts, [m.sentiment for m in members])
-    return members, topics_of(members, labels)
+    return list(map(Member, passages, encoded.vectors, classify(encoded, encoder)))
 
 
-def _groups(topics: list[Topic]) -> list[list[int]]:
-    if len(topics) <= MAX_UNGROUPED:
-        return []
-    groups = group(np.array([topic.centroid for topic in topics]), np.array([topic.size for topic in topics]))
-    return sorted(map(sorted, groups), key=lambda indexes: -len({c for i in indexes for c in topics[i].comments}))
-
-
-def _notes(answers: list[Answer], encoder: Encoder) -> list[str]:
+def _notes(answers: list[Passage], encoder: Encoder) -> list[str]:
     notes = []
     if not answers:
         notes.append('Every sentence is blank or a non-answer such as "n/a", so there is nothing to cluster.')

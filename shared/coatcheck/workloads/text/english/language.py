@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from coatcheck.workloads.text.english.words import ADJECTIVES, STOP_WORDS, word_set
-from coatcheck.workloads.text.reading.answers import Answer
+from coatcheck.workloads.text.reading.passages import Passage
 
 # Model-compiled: frequent words of other languages in the Latin alphabet, none of them common in English.
 _FOREIGN = word_set("""
@@ -16,9 +16,9 @@ _FOREIGN = word_set("""
 _ENGLISH = STOP_WORDS | ADJECTIVES
 
 
-def mostly_not_english(answers: Sequence[Answer]) -> bool:
-    foreign = sum(len(answer.rows) for answer in answers if _seems_foreign(answer.words[:50]))
-    return 2 * foreign > sum(len(answer.rows) for answer in answers)
+def mostly_not_english(answers: Sequence[Passage]) -> bool:
+    foreign = sum(answer.count for answer in answers if _seems_foreign(answer.words[:50]))
+    return 2 * foreign > sum(answer.count for answer in answers)
 
 
 def _seems_foreign(words: list[str]) -> bool:

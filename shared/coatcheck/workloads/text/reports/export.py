@@ -16,16 +16,16 @@ def export_csv(findings: Findings, titles: Sequence[str]) -> bytes:
     out = io.StringIO()
     # Every cell is quoted, or an Excel that splits at semicolons would find a new cell in "fine;=1+1".
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
-    file_columns = map(_inert, findings.rows[0].file_columns if findings.rows else ())
+    file_columns = map(_inert, findings.request.file_columns or ())
     others = distinct([*_COLUMNS, *file_columns])[len(_COLUMNS) :]
     out.write(",".join(_COLUMNS) + ("," if others else ""))
     writer.writerow(others)
     for row in findings.rows:
-        index = findings.topic_of.get(row)
+        index = findings.main_topic_of.get(row)
         title = "" if index is None else titles[index]
         sentiment = findings.sentiment_of.get(row, "neutral")
         ours = [row.comment.set, _inert(row.comment.id), _inert(row.text), index, _inert(title), sentiment]
-        writer.writerow([*ours, *map(_inert, row.file_cells)])
+        writer.writerow([*ours, *map(_inert, row.fields.values())])
     return out.getvalue().encode("utf-8-sig")  # without the byte order mark, Excel assumes a legacy encoding
 
 

@@ -1,21 +1,22 @@
-"""All that an analysis found, before anyone puts it into words."""
+"""All that an analysis found, before it is put into words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from coatcheck.workloads.text.models import Change, Sentiment, SetName
-from coatcheck.workloads.text.reading.answers import Comment, Row
+from coatcheck.workloads.text.models import Change, Sentiment, SetName, TextRequest
+from coatcheck.workloads.text.reading.rows import Comment, Row
 from coatcheck.workloads.text.statistics.comparison import compare
-from coatcheck.workloads.text.topics.topic import Member, Topic
+from coatcheck.workloads.text.topics.topic import Member, Topic, on_balance
 
 
 @dataclass(frozen=True)
 class Findings:
+    request: TextRequest
     rows: list[Row]
-    """Every sentence, in input order."""
+    """In input order."""
     members: list[Member]
-    """Every distinct answer, one-offs included."""
+    """Every distinct passage, also those in no topic."""
     topics: list[Topic]
     groups: list[list[int]]
     """Indexes into `topics`."""
@@ -25,19 +26,30 @@ class Findings:
         return frozenset(row.comment for row in self.rows)
 
     @cached_property
+    def answered(self) -> frozenset[Comment]:
+        """Every share is a part of these. Counting skipped answers would make topics move with the answer rate."""
+        return frozenset(row.comment for row in self.sentiment_of)
+
+    @cached_property
     def set_sizes(self) -> Counter[SetName]:
-        return Counter(comment.set for comment in self.comments)
+        """How many answered in each set."""
+        return Counter(comment.set for comment in self.answered)
 
     @cached_property
     def changes(self) -> list[Change] | list[None]:
         """One for each topic."""
-        return compare(self.topics, self.set_sizes) if self.set_sizes["comparison"] else [None] * len(self.topics)
+        return compare(self.topics, self.set_sizes) if self.request.comparison else [None] * len(self.topics)
 
     @cached_property
-    def topic_of(self) -> dict[Row, int]:
-        return {row: i for i, topic in enumerate(self.topics) for m in topic.members for row in m.answer.rows}
+    def main_topic_of(self) -> dict[Row, int]:
+        """The topic that a row has most to say about."""
+        weights: dict[Row, dict[int, float]] = defaultdict(lambda: defaultdict(float))
+        for index, topic in enumerate(self.topics):
+            for mention in topic.mentions:
+                weights[mention.occurrence.row][index] += mention.closeness
+        return {row: max(weight, key=weight.__getitem__) for row, weight in weights.items()}
 
     @cached_property
     def sentiment_of(self) -> dict[Row, Sentiment]:
         """Non-answers have none."""
-        return {row: member.sentiment for member in self.members for row in member.answer.rows}
+        return on_balance((found.row, m.sentiment) for m in self.members for found in m.passage.occurrences)

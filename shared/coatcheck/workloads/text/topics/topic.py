@@ -4,14 +4,17 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from coatcheck.workloads.text.encoding.encoder import Vectors, unit
 from coatcheck.workloads.text.models import Sentiment, SentimentCounts, SetName
-from coatcheck.workloads.text.reading.answers import Answer, Comment
+from coatcheck.workloads.text.reading.passages import Occurrence, Passage
+from coatcheck.workloads.text.reading.rows import Comment
 from coatcheck.workloads.text.topics.linkage import average_linkage
+
+T = TypeVar("T")
 
 SIGN: dict[Sentiment, int] = {"positive": 1, "neutral": 0, "negative": -1}
 
@@ -21,9 +24,18 @@ _ONE_SUBJECT = 0.33
 
 
 class Member(NamedTuple):
-    answer: Answer
+    passage: Passage
     vector: Vectors
     sentiment: Sentiment
+
+
+class Mention(NamedTuple):
+    """One row's passage on one topic. Every count in a result is a count of these."""
+
+    occurrence: Occurrence
+    sentiment: Sentiment
+    closeness: float
+    """The cosine between the passage and the topic's centroid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +47,22 @@ class Topic:
     @classmethod
     def of(cls, members: list[Member]) -> Self:
         vectors = np.stack([member.vector for member in members])
-        centroid = unit(np.array([len(member.answer.rows) for member in members], np.float32) @ vectors)
+        centroid = unit(np.array([member.passage.count for member in members], np.float32) @ vectors)
         return cls([members[i] for i in np.argsort(-(vectors @ centroid), kind="stable")], centroid)
 
     @cached_property
+    def mentions(self) -> list[Mention]:
+        return [
+            Mention(occurrence, member.sentiment, closeness)
+            for member in self.members
+            for closeness in [float(member.vector @ self.centroid)]
+            for occurrence in member.passage.occurrences
+        ]
+
+    @cached_property
     def comments(self) -> dict[Comment, Sentiment]:
-        """Each comment once. Its positive and negative sentences on this topic cancel out."""
-        balance: Counter[Comment] = Counter()
-        for member in self.members:
-            for comment in member.answer.comments:
-                balance[comment] += SIGN[member.sentiment]
-        return {
-            comment: "positive" if net > 0 else "negative" if net < 0 else "neutral" for comment, net in balance.items()
-        }
+        """Each comment once, with its sentiment on this topic."""
+        return on_balance((mention.occurrence.row.comment, mention.sentiment) for mention in self.mentions)
 
     @property
     def size(self) -> int:
@@ -68,7 +83,7 @@ class Topic:
 
     def mentioning(self, term: str) -> int:
         """The number of comments that use a lower-case word or phrase on this topic, or its plural."""
-        return len({row.comment for m in self.members if m.answer.mentions(term) for row in m.answer.rows})
+        return len({comment for m in self.members if m.passage.mentions(term) for comment in m.passage.comments})
 
     def halves(self) -> "list[Topic]":
         """The two subjects of a small cluster, if it has two."""
@@ -82,11 +97,19 @@ class Topic:
     def within(self, name: SetName) -> "Topic":
         """What one set says on this topic, which may be nothing."""
         members = [
-            member._replace(answer=Answer(rows[0].text.strip(), rows))
+            member._replace(passage=Passage(own))
             for member in self.members
-            if (rows := sorted(row for row in member.answer.rows if row.comment.set == name))
+            if (own := [found for found in member.passage.occurrences if found.row.comment.set == name])
         ]
         return Topic(members, self.centroid)
+
+
+def on_balance(sentiments: Iterable[tuple[T, Sentiment]]) -> dict[T, Sentiment]:
+    """One sentiment for each key. Its positive and negative passages cancel out."""
+    balance: Counter[T] = Counter()
+    for key, sentiment in sentiments:
+        balance[key] += SIGN[sentiment]
+    return {key: "positive" if net > 0 else "negative" if net < 0 else "neutral" for key, net in balance.items()}
 
 
 def topics_of(members: Iterable[Member], labels: Iterable[int]) -> list[Topic]:

@@ -71,7 +71,7 @@ def rewrite(
     """The largest MAX_CLUSTERS clusters and the groups in Claude's words. Raises ClaudeError if any call fails."""
     give_up = time.monotonic() + seconds
     samples = [_sample(topic) for topic in findings.topics[:MAX_CLUSTERS]]
-    compared = bool(findings.set_sizes["comparison"])
+    compared = bool(findings.request.comparison)
 
     def ask(start: int) -> list[ClusterText]:
         batch = range(start, min(start + _CLUSTERS_PER_CALL, len(samples)))
@@ -112,7 +112,7 @@ def _sample(topic: Topic) -> Sample:
     """From the most typical to the least, at even steps."""
     members = topic.members[:: -(-len(topic.members) // _SAMPLE)]
     return [
-        (shorten(m.answer.text, MAX_QUOTE), " and ".join(sorted({comment.set for comment in m.answer.comments})))
+        (shorten(m.passage.text, MAX_QUOTE), " and ".join(sorted({comment.set for comment in m.passage.comments})))
         for m in members
     ]
 

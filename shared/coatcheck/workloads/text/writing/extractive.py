@@ -37,12 +37,12 @@ class Writing:
 def write(findings: Findings, theme: str, read: Read) -> Writing:
     """Write with the answers' own words."""
     # With one or two topics, what nearly everyone says may be the topic itself.
-    everyone = [member.answer for member in findings.members] if len(findings.topics) > 2 else []
+    everyone = [member.passage for member in findings.members] if len(findings.topics) > 2 else []
     survey = stem_shares(sample(everyone, _SURVEY_SAMPLE))
     context = words.stems_in(theme) | {stem for stem, share in survey.items() if share > _COMMON_TO_ALL}
 
     topics = findings.topics
-    vocabularies = [Vocabulary.of(sample([m.answer for m in topic.members], _TOPIC_SAMPLE)) for topic in topics]
+    vocabularies = [Vocabulary.of(sample([m.passage for m in topic.members], _TOPIC_SAMPLE)) for topic in topics]
     namer = Namer(topics, vocabularies, context, read)
     titles = namer.name_topics()
     clusters = [
@@ -54,7 +54,7 @@ def write(findings: Findings, theme: str, read: Read) -> Writing:
 
 def _wording(title: str, topic: Topic, terms: list[str], change: Change | None, findings: Findings) -> Wording:
     if change is None:
-        return Wording(title, insights=key_insights(topic, terms, len(findings.comments)))
+        return Wording(title, insights=key_insights(topic, terms, len(findings.answered)))
     return Wording(
         title,
         similarities=key_similarities(topic, terms, change),

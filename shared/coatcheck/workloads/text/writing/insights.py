@@ -72,7 +72,7 @@ def _details(topic: Topic, terms: Sequence[str]) -> str | None:
 
 
 def _typical(topic: Topic, quote: str) -> str:
-    repeats = sum(len(member.answer.comments) for member in topic.members if member.answer.text == quote)
+    repeats = sum(len(member.passage.comments) for member in topic.members if member.passage.text == quote)
     one = "A typical one" if 2 * topic.tally[topic.sentiment] > topic.size else "One"
     opening = f"**{repeats:,}** read" if repeats > 1 else "It reads" if topic.size == 1 else f"{one} reads"
     return stopped(f"{opening} {quoted(quote)}")

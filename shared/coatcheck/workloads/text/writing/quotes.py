@@ -25,14 +25,14 @@ def quotes(topic: Topic, sentiment: Sentiment | None = None) -> list[str]:
     for member in _best_first(pool, topic):
         if len(chosen) < 3 and not any(_same_point(member, other) for other in chosen):
             chosen.append(member)
-    return [shorten(member.answer.text, MAX_QUOTE) for member in chosen]
+    return [shorten(member.passage.text, MAX_QUOTE) for member in chosen]
 
 
 def plainly(topic: Topic, side: Sentiment) -> str | None:
     """A typical, tidy sentence that both the model and its own words put on one side."""
     core = topic.members[: max(10, len(topic.members) // 2)]
     pool = [member for member in core if member.sentiment == side and _clarity(member) > 0 and _flaws(member) < 0.05]
-    return shorten(_best_first(pool, topic)[0].answer.text, MAX_QUOTE) if pool else None
+    return shorten(_best_first(pool, topic)[0].passage.text, MAX_QUOTE) if pool else None
 
 
 def shorten(text: str, limit: int) -> str:
@@ -48,7 +48,7 @@ def _best_first(pool: list[Member], topic: Topic) -> list[Member]:
 
 def _flaws(member: Member) -> float:
     """On the scale of cosine similarity. The ideal is one tidy sentence, of one tone, that adds to the title."""
-    answer, length = member.answer, len(member.answer.words)
+    answer, length = member.passage, len(member.passage.words)
     return (
         0.08 * len(_ROUGH.findall(answer.text[:MAX_QUOTE]))
         + 0.01 * max(0, length - 16)
@@ -59,7 +59,7 @@ def _flaws(member: Member) -> float:
 
 def _clarity(member: Member) -> int:
     """Above 0 if its words bear out its sentiment; below if it is mixed, or the model may have misjudged it."""
-    said = member.answer.words
+    said = member.passage.words
     praises, complains = words.praises(said), not _COMPLAINTS.isdisjoint(said)
     if member.sentiment == "neutral":
         return -(praises or complains)
@@ -68,6 +68,6 @@ def _clarity(member: Member) -> int:
 
 
 def _same_point(one: Member, other: Member) -> bool:
-    first, second = words.stems(one.answer.words), words.stems(other.answer.words)
+    first, second = words.stems(one.passage.words), words.stems(other.passage.words)
     same_words = len(first & second) >= max(2, min(len(first), len(second)) / 2)
     return same_words or float(one.vector @ other.vector) >= _SAME_POINT

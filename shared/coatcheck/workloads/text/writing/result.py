@@ -1,7 +1,7 @@
 """Joining the findings' numbers and a writer's words into the result."""
 
 from coatcheck.workloads.text.models import Change, Cluster, Group, TextResult, Totals
-from coatcheck.workloads.text.reading.answers import ids_of
+from coatcheck.workloads.text.reading.rows import ids_of
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.topic import Topic
 from coatcheck.workloads.text.writing.extractive import Wording, Writing
@@ -10,13 +10,13 @@ from coatcheck.workloads.text.writing.quotes import quotes
 
 def result_of(findings: Findings, writing: Writing, notes: list[str]) -> TextResult:
     answered = sum(row in findings.sentiment_of for row in findings.rows)
-    clustered = sum(row in findings.topic_of for row in findings.rows)
+    clustered = sum(row in findings.main_topic_of for row in findings.rows)
     return TextResult(
         clusters=[
-            _cluster(topic, wording, change, len(findings.comments))
+            _cluster(topic, wording, change, len(findings.answered))
             for topic, wording, change in zip(findings.topics, writing.clusters, findings.changes, strict=True)
         ],
-        unassigned=ids_of(findings.comments - {row.comment for row in findings.topic_of}),
+        unassigned=ids_of(findings.comments - {row.comment for row in findings.main_topic_of}),
         groups=[
             Group(title=title, clusters=group, size=len({c for i in group for c in findings.topics[i].comments}))
             for group, title in zip(findings.groups, writing.group_titles, strict=True)
@@ -24,6 +24,7 @@ def result_of(findings: Findings, writing: Writing, notes: list[str]) -> TextRes
         totals=Totals(
             sentences=len(findings.rows),
             comments=len(findings.comments),
+            answered=len(findings.answered),
             non_answers=len(findings.rows) - answered,
             one_offs=answered - clustered,
         ),

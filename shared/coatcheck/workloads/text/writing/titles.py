@@ -77,7 +77,7 @@ class Namer:
         """Such as "cold food and rude waiters", for a small cluster that holds two topics."""
         if not (halves := topic.halves()):
             return None
-        vocabularies = [Vocabulary.of([member.answer for member in half.members]) for half in halves]
+        vocabularies = [Vocabulary.of([member.passage for member in half.members]) for half in halves]
         first, second = Namer(halves, vocabularies, self._context, self._read)._best_phrases()
         title = f"{first}{',' if ' and ' in first + second else ' and'} {second}"
         return title if len(title) <= MAX_TITLE and words.stems_in(first).isdisjoint(words.stems_in(second)) else None
@@ -223,5 +223,5 @@ def _misfit(sentiment: Sentiment, topic: Topic) -> float:
 
 
 def _opening_words(topic: Topic) -> str:
-    text = topic.members[0].answer.text
+    text = topic.members[0].passage.text
     return " ".join(words.split(text)[:8] or text.split())

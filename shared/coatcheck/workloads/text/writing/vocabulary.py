@@ -10,24 +10,24 @@ from typing import Self
 
 from coatcheck.workloads.text.english import words
 from coatcheck.workloads.text.english.phrases import Phrase, Words, phrases
-from coatcheck.workloads.text.reading.answers import Answer
+from coatcheck.workloads.text.reading.passages import Passage
 
 _READ_CHARACTERS = 400
 
 
-def sample(answers: Sequence[Answer], limit: int) -> Sequence[Answer]:
+def sample(answers: Sequence[Passage], limit: int) -> Sequence[Passage]:
     """Evenly spread, and with the answers that many people gave, which weigh the most."""
     step = len(answers) // limit + 1
-    return [answer for i, answer in enumerate(answers) if i % step == 0 or len(answer.rows) > step]
+    return [answer for i, answer in enumerate(answers) if i % step == 0 or answer.count > step]
 
 
-def stem_shares(answers: Sequence[Answer]) -> dict[str, float]:
+def stem_shares(answers: Sequence[Passage]) -> dict[str, float]:
     """For each stem, the part of the sentences that use it."""
     uses: Counter[str] = Counter()
     for answer in answers:
         for stem in words.stems(answer.words):
-            uses[stem] += len(answer.rows)
-    total = sum(len(answer.rows) for answer in answers)
+            uses[stem] += answer.count
+    total = sum(answer.count for answer in answers)
     return {stem: count / total for stem, count in uses.items()}
 
 
@@ -46,14 +46,14 @@ class Vocabulary:
     """The words that keep their capitals, such as "PIN" and "London"."""
 
     @classmethod
-    def of(cls, answers: Sequence[Answer]) -> Self:
+    def of(cls, answers: Sequence[Passage]) -> Self:
         size = 0
         found: Counter[Phrase] = Counter()
         usage: Counter[Words] = Counter()
         users: dict[str, int] = {}
         spellings: Counter[str] = Counter()
         for answer in answers:
-            text, said, times = answer.text[:_READ_CHARACTERS], answer.words, len(answer.rows)
+            text, said, times = answer.text[:_READ_CHARACTERS], answer.words, answer.count
             found.update(dict.fromkeys(phrases(text), times))
             usage.update(dict.fromkeys([*zip(said), *pairwise(said)], times))
             for stem in words.stems(said):

@@ -40,7 +40,7 @@ def _request(sheet: Sheet, options: FileOptions) -> TextRequest:
 
     return parse(
         TextRequest,
-        options.model_dump(include={"survey_title", "theme", "granularity"})
+        options.model_dump(include={"survey_title", "theme", "granularity", "split"})
         | {name: [sentence(i + 1, sheet.rows[i]) for i in indexes] for name, indexes in sets.items()}
         | {"file_columns": [column.name for column in others] or None},
     )
