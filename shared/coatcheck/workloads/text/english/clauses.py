@@ -16,8 +16,9 @@ from coatcheck.workloads.text.english.sentences import sentences
 _TOKEN = re.compile(r"\w+(?:['’&/.:@-]+\w+|(?<=\d),\d+)*|[,，、&+/–—()]|(?<=\s)-+(?=\s)")
 # About one of the model's tokens.
 _PIECE = re.compile(r"[A-Za-z]{1,6}|\d{1,2}|\S")
-MAX_PIECES = 100
-"""A passage of this many pieces fits in the 128 tokens that the model reads."""
+MODEL_TOKENS = 128
+_MAX_PIECES = 100
+"""Pieces are only a guess at tokens, so a passage leaves some room."""
 
 _CONTRASTS = words.word_set("but however although whereas except")
 _NO_CONTRAST_AFTER = words.word_set("nothing anything everything all none")
@@ -48,9 +49,9 @@ def clauses(text: str) -> Iterator[str]:
             yield from filter(None, map(str.strip, _fitted(sentence[start:end])))
 
 
-def pieces(text: str) -> int:
-    """Roughly how many tokens the model makes of a text, counted to just past MAX_PIECES."""
-    return sum(1 for _ in islice(_PIECE.finditer(text), MAX_PIECES + 1))
+def rough_tokens(text: str) -> int:
+    """Roughly how many tokens the model makes of a text, counted to just past what it reads."""
+    return sum(1 for _ in islice(_PIECE.finditer(text), MODEL_TOKENS + 1))
 
 
 def _spans(sentence: str) -> list[tuple[int, int]]:
@@ -152,7 +153,7 @@ def _is_noun(word: str) -> bool:
 def _fitted(clause: str) -> Iterator[str]:
     """Cut what is too long for the model, between words where there are any."""
     start = 0
-    while too_far := next(islice(_PIECE.finditer(clause, start), MAX_PIECES, None), None):
+    while too_far := next(islice(_PIECE.finditer(clause, start), _MAX_PIECES, None), None):
         space = clause.rfind(" ", (start + too_far.start()) // 2, too_far.start())
         end = space if space > start else too_far.start()
         yield clause[start:end]

@@ -1,17 +1,28 @@
 """From rows to the distinct passages that are worth analysing."""
 
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from coatcheck.workloads.text.english import words
-from coatcheck.workloads.text.english.clauses import clauses
+from coatcheck.workloads.text.english.clauses import MODEL_TOKENS, clauses, rough_tokens
+from coatcheck.workloads.text.english.field_names import names_in_fields
 from coatcheck.workloads.text.english.non_answers import REFUSALS, is_non_answer
 from coatcheck.workloads.text.reading.markup import without_markup
 from coatcheck.workloads.text.reading.rows import Comment, Row
+
+# What one worker can hold and encode. Both leave room for the first passage of each of 50,000 rows.
+MAX_PASSAGES = 150_000
+MAX_TOKENS = 5_500_000
+
+_SAMPLE = 300
+_OPENING = 1000
+_MANY = 0.2
 
 
 class Occurrence(NamedTuple):
@@ -27,6 +38,8 @@ class Passage:
     """A sentence or clause, with every occurrence that differs only in case, spacing or a closing stop."""
 
     occurrences: list[Occurrence]
+    names: re.Pattern[str] | None = None
+    """Finds the brands and other names that the file's columns already give. They make no topic."""
 
     @cached_property
     def text(self) -> str:
@@ -51,10 +64,13 @@ class Passage:
         spaced = f" {' '.join(self.words)} "
         return f" {term} " in spaced or f" {term}s " in spaced
 
-    @property
+    @cached_property
     def readable(self) -> str:
-        """The text for the model, which knows no emoji but can read their names."""
-        return self.text if self.words else " ".join(unicodedata.name(char, "") for char in self.text[:20]).lower()
+        """The text for the model, which is shown no names, and knows no emoji but can read what they are called."""
+        if not words.split(self.text):
+            return " ".join(unicodedata.name(char, "") for char in self.text[:20]).lower()
+        nameless = self.names.sub("", self.text).strip() if self.names else self.text
+        return nameless if words.split(nameless) else self.text
 
 
 class Reading(NamedTuple):
@@ -65,12 +81,62 @@ class Reading(NamedTuple):
 
 
 def read_passages(rows: Sequence[Row], split: bool) -> Reading:
+    texts = [without_markup(row.text).strip() for row in rows]
+    parts, unfinished = _split(texts) if split else ([[text] for text in texts], 0)
     equal: dict[str, list[Occurrence]] = defaultdict(list)
-    for row in rows:
-        text = without_markup(row.text).strip()
-        for place, part in enumerate(clauses(text) if split else [text]):
+    for row, own in zip(rows, parts, strict=True):
+        for place, part in enumerate(own):
             equal[" ".join(part.casefold().split()).rstrip(".! ")].append(Occurrence(row, place, part))
     # Where people often say a bare "Yes", the question was a closed one, and "No" answers it.
     closed = sum(len(equal.get(word, ())) for word in words.YES) >= max(2, 0.02 * len(rows))
     kept = [key for key in sorted(equal) if (closed and key in REFUSALS) or not is_non_answer(key)]
-    return Reading([Passage(equal[key]) for key in kept], [])
+    names = names_in_fields(rows)
+    passages = [Passage(equal[key], names) for key in kept]
+
+    notes = [] if split else _unsplit_notes(passages)
+    if unfinished:
+        most = max(map(len, parts))
+        notes.append(
+            f"The text is too long to read in full, so only the first {f'{most:,} passages' if most > 1 else 'passage'}"
+            f" of each row could be read. That left out the end of {unfinished:,} of {len(rows):,} rows."
+        )
+    return Reading(passages, notes)
+
+
+def _split(texts: Sequence[str]) -> tuple[list[list[str]], int]:
+    """Each text's passages, and how many texts were cut short.
+
+    Every text gives one more passage in each round, so that all are read equally far, whatever their order.
+    """
+    parts: list[list[str]] = [[] for _ in texts]
+    # Splitting "N/A. Thanks" would leave a passage that seems to say something.
+    unread = {row: iter([text]) if is_non_answer(text) else clauses(text) for row, text in enumerate(texts)}
+    passages = tokens = 0
+    while found := {row: part for row, rest in unread.items() if (part := next(rest, None))}:
+        passages += len(found)
+        tokens += sum(map(rough_tokens, found.values()))
+        if passages > MAX_PASSAGES or tokens > MAX_TOKENS:
+            break
+        for row, part in found.items():
+            parts[row].append(part)
+        unread = {row: unread[row] for row in found}
+    return parts, len(found)
+
+
+def _unsplit_notes(passages: Sequence[Passage]) -> list[str]:
+    """What is lost by reading each row as one passage, judged on an even sample."""
+    sample = passages[:: 1 + len(passages) // _SAMPLE]
+    many = max(3, _MANY * sum(passage.count for passage in sample))
+    notes = []
+    if sum(passage.count for passage in sample if rough_tokens(passage.text) > MODEL_TOKENS) >= many:
+        notes.append(
+            "Many rows are too long for the model, which read about their first 100 words. Set split to read all."
+        )
+    if sum(passage.count for passage in sample if _makes_several_points(passage.text)) >= many:
+        notes.append("Many rows make several points, but stand in one cluster each. Set split to count every point.")
+    return notes
+
+
+def _makes_several_points(text: str) -> bool:
+    points = (clause for clause in clauses(text[:_OPENING]) if len(words.stems_in(clause)) > 1)
+    return len(list(islice(points, 2))) == 2

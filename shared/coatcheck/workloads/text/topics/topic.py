@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self, TypeVar
 
@@ -97,7 +97,7 @@ class Topic:
     def within(self, name: SetName) -> "Topic":
         """What one set says on this topic, which may be nothing."""
         members = [
-            member._replace(passage=Passage(own))
+            member._replace(passage=replace(member.passage, occurrences=own))
             for member in self.members
             if (own := [found for found in member.passage.occurrences if found.row.comment.set == name])
         ]
