@@ -13,7 +13,7 @@ from coatcheck.errors import PayloadTooLarge, ValidationError
 from coatcheck.validation import parse
 from coatcheck.workloads.text.models import FileOptions, TextRequest
 from coatcheck.workloads.text.reading import files
-from coatcheck.workloads.text.reading.passages import rows_of
+from coatcheck.workloads.text.reading.rows import rows_of
 
 HEADER = ["id", "wave", "comment"]
 ROWS = [

@@ -13,6 +13,8 @@ _FILE_TYPES = (
     "application/csv",
     "application/vnd.ms-excel",  # what Windows calls a CSV
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "application/zip",
+    "application/x-zip-compressed",  # what Windows calls a zip
     "application/octet-stream",
 )
 

@@ -44,9 +44,11 @@ class SetNames(Model):
 class Source(Model):
     """How a file was read."""
 
-    text_column: str | None = Field(None, description="The column of answers. Absent for plain text.")
-    id_column: str | None = None
-    sheet: str | None = None
+    text_column: str | None = Field(
+        None, description="The column of answers. Absent for a single column without a header."
+    )
+    id_column: str | None = Field(None, description="Absent if the answers were numbered from 1.")
+    sheet: str | None = Field(None, description="Present for a workbook.")
     encoding: str | None = Field(None, description="Absent for a workbook.")
     rows_left_out: dict[str, int] = Field(default_factory=dict, description="The number of rows, by the reason.")
 

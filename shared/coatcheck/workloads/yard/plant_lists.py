@@ -1,10 +1,9 @@
 """Reads a list of plants: the built-in catalogue, or a nursery's as a spreadsheet may have saved it."""
 
-import codecs
 import csv
-import io
 import re
 
+from coatcheck.decoding import open_text
 from coatcheck.errors import ValidationError
 from coatcheck.validation import parse
 from coatcheck.workloads.yard.plants import CATALOGUE, Plant
@@ -16,7 +15,14 @@ _COLUMNS = {name.replace("_", ""): field.alias or name for name, field in Plant.
 
 def read_list(content: bytes) -> dict[str, Plant]:
     """By id. One wrong row refuses the whole list."""
-    lines = io.StringIO(_decoded(content), newline="").readlines()
+    return _plants_in(open_text(content).readlines())
+
+
+def built_in() -> dict[str, Plant]:
+    return _plants_in(CATALOGUE.read_text("utf-8").splitlines())
+
+
+def _plants_in(lines: list[str]) -> dict[str, Plant]:
     skipped = next((index for index, line in enumerate(lines) if "scientificname" in _bare(line)), None)
     if skipped is None:
         raise ValidationError("The file has no header with a scientificName column. Save it as CSV.")
@@ -36,16 +42,5 @@ def read_list(content: bytes) -> dict[str, Plant]:
     return plants
 
 
-def _decoded(content: bytes) -> str:
-    try:
-        return content.decode("utf-16" if content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("cp1252", errors="replace")
-
-
 def _bare(name: str) -> str:
     return re.sub("[^a-z]", "", name.lower())
-
-
-def built_in() -> dict[str, Plant]:
-    return read_list(CATALOGUE.read_bytes())

@@ -1,35 +1,70 @@
-"""Recognises an answer that says nothing."""
+"""Recognises an answer that says nothing. The phrases are model-compiled."""
 
 import re
 import unicodedata
 
 from coatcheck.workloads.text.english import words
+from coatcheck.workloads.text.reading.placeholders import is_placeholder
 
-# Model-compiled. It must match a whole answer, so "nothing works" and "no parking" are answers.
+REFUSALS = words.NO | {"not really", "no thanks", "no, thanks", "not at this time", "not yet"}
+
+# The patterns see lower-case words without punctuation, so "don't" is "dont". An underscore stands for a space.
+_NOTHING = r"(?:nothi?n\w{0,2}|nuthin|none?|nowt|nil|nada|not_(?:a_thing|much|a_lot|a_great_deal|any(?:thing)?))"
+_REMARKS = r"(?:comments?|suggestions?|feedback|remarks?|opinions?|thoughts|ideas?|clue)"
+_TO_SAY = r"(?:to_(?:add|say|report|note|mention|suggest|share|offer|make|give|comment(?:_on)?))"
+_DO_NOT, _CANNOT = r"(?:dont|do_not)", r"(?:cant|cannot|can_not|couldnt|could_not|unable_to)"
+
+_LEFT_BY_A_TOOL = r"""
+    n_?a | null | nan | undefined | unknown | missing(?:_value|_data)? | empty | (?:left_)?blank | unanswered
+    | (?:question_|respondent_)?skip(?:ped)?(?:_(?:this_)?question)? | refused | declined | redacted | deleted | removed
+    | no_(?:answer|response|reply|data|text|value|entry|comments?)(?:_(?:given|provided|entered|recorded|left|made))?
+    | (?:not|none|nothing)_(?:answered|asked|given|provided|stated|specified|entered|recorded|written)
+    | (?:respondent_|user_)?(?:did_not|didnt)_(?:answer|respond|comment|say|specify) | seen_but_unanswered
+    | not_ap+lic\w+ | (?:does_not|doesnt)_apply | not_relevant
+    | (?:please_)?(?:type|enter|write)_(?:your_)?(?:answer|text|comments?|response)(?:_here)? | type_here
+"""
+_NOTHING_TO_SAY = rf"""
+    no+ | nope | nah | not_(?:really|yet|now|especially) | not(?=_(?:at_th|at_present|right_now|for_(?:now|the)|so_far))
+    | (?:(?:i_have|ive|i_got|have|theres|there_is)_(?:got_)?)?(?:
+        {_NOTHING}(?:_(?:specific|obvious|particular|much|of_note|for_me|from_me))?(?:_{_TO_SAY})?
+        | (?:no|none|nothing)_{_REMARKS}(?:_(?:{_TO_SAY}|needed))? )
+    | (?:i_)?(?:{_DO_NOT}_have|havent(?:_got)?|have_not_got)_(?:any(?:thing)?|much|(?:any?_|a_)?{_REMARKS})(?:_{_TO_SAY})?
+    | (?:{_NOTHING}|not)_(?:that_)?(?:
+        i_(?:can|could)_(?:think_of|recall|remember) | i_know_of | (?:im|i_am)_aware_of | (?:comes?|springs?)_to_mind )
+    | (?:i_)?{_CANNOT}_(?:think(?:_of_(?:any(?:thing)?|a_thing|one))?|say|remember|recall|tell_you)
+    | (?:i_)?{_DO_NOT}_(?:know(?:_what_to_(?:say|write|put))?|think_so|remember) | idk | dk | dunno
+    | (?:im_|i_am_)?(?:not_sure|unsure)
+    | (?:i_|id_|i_would_)?(?:prefer|rather|decline[ds]?|refuse[ds]?|{_DO_NOT}_(?:wish|want))_(?:not_)?(?:to_)?
+        (?:say|answer|comment|respond) | pass
+"""
+_SAID_ELSEWHERE = r"""
+    ditto | (?:please_)?(?:see|as|same_as|as_per|refer_to)_(?:(?:stated|mentioned|described|said|my|the)_)?
+        (?:above|before|previous(?:ly)?|earlier|last(?=_(?:answer|comment|response|question))|q(?:uestion)?_?\d+)
+        (?:_(?:answer|comment|response|question|entry)s?)?
+"""
+_FILLER = r"(?:this_is_|just_)?(?:a_)?test(?:ing)?(?:_(?:answer|response|comment))?(?:_?\d+)? | x+ | blah? | asdf\w*"
+# These may stand beside a non-answer, but are none by themselves.
+_HEDGE = r"""
+    really | honestly | absolutely | actually | sorry | thanks | thank_you | tbh | to_be_honest | um+ | erm | hm+
+    | at_all | whatsoever | in_particular | off_?hand | yet | so_far | currently | today | atm | at_present
+    | (?:for|right)_now | (?:at|for)_(?:this|the)_(?:time|point|stage|moment|minute)
+"""
+_INNER_HEDGE = re.compile(r"(?<= )(?:else|more|further|other|additional) |(?<!^not )(?<= )really ")
+_PHRASE = "|".join((_LEFT_BY_A_TOOL, _NOTHING_TO_SAY, _SAID_ELSEWHERE, _FILLER))
+# It must match the whole answer, so "nothing works" and "no parking" are answers.
 _NON_ANSWER = re.compile(
-    r"""(?:(?:
-        n\ ?a | nil | null | nan | none | nothing | nowt | no | nope | nah | idk | dunno | unsure | blank | skip | pass
-        | test | x+ | asdf\w* | ditto | not\ (?:applicable|sure|really) | no\ (?:idea|opinion|thanks)
-        | (?:no|none|nothing)\ (?:(?:further|other|more|additional)\ )?(?:comments?|suggestions?|feedback)
-        | no\ (?:answer|response|comments?)(?:\ (?:given|provided|entered|recorded|to\ (?:add|make)))?
-        | (?:not|none)\ (?:answered|given|provided|stated|specified) | left\ blank | skipped | unanswered
-        | (?:i\ (?:d\ |would\ )?)?(?:prefer|rather|decline[ds]?)\ (?:not\ )?(?:to\ )?(?:say|answer|comment|respond)
-        | not\ (?:at\ (?:this\ (?:time|point|stage)|the\ moment|present)|right\ now|for\ now)
-        | (?:i\ have\ )?(?:none|nothing|not)\ (?:(?:else|more|further|much)\ )?(?:
-            to\ (?:add|say|report|note|mention|suggest|share|comment(?:\ on)?) | of\ note
-            | (?:that\ )?(?:i\ (?:can\ (?:think\ of|recall)|know\ of)|(?:comes?|springs?)\ to\ mind))
-        | (?:none|nothing)\ (?:else|more|further|much|specific|in\ particular)
-        | (?:i\ )?(?:don\ ?t|do\ not)\ (?:really\ )?know | (?:i\ )?can\ ?(?:t|not)\ think\ of\ any(?:thing)?
-        | i\ (?:m|am)\ not\ sure | i\ have\ no\ (?:idea|comments?) | (?:see|as|same\ as)\ (?:above|before|previous)
-    )\ (?:(?:really|at\ all|at\ the\ moment|at\ this\ time|at\ present|(?:for|right)\ now
-        |sorry|thanks|thank\ you)\ )?){1,3}""",
-    re.VERBOSE,
+    rf"(?:(?:{_HEDGE})_)*(?:(?:{_PHRASE})_(?:(?:{_HEDGE})_)*){{1,4}}".replace("_", "[ ]"), re.VERBOSE
 )
-REFUSALS = words.NO | {"not really", "no thanks", "no, thanks", "not at this time"}
+_EMOTICON = re.compile(r"[:;=]['-]?[()/|]|[$£€]")
+_MAX_WORDS = 16
 
 
 def is_non_answer(text: str) -> bool:
-    parts = re.findall(r"[^\W_]+", text.casefold())
+    text = text.casefold().strip()
+    parts = re.findall(r"[^\W_]+", re.sub(r"['’`´]", "", text))
     if not parts:
-        return not any(unicodedata.category(char) == "So" for char in text)  # an emoji says something
-    return _NON_ANSWER.fullmatch(" ".join(parts) + " ") is not None
+        is_emoji = any(unicodedata.category(char) == "So" for char in text.replace("\ufffd", ""))
+        return not (is_emoji or _EMOTICON.search(text))
+    if is_placeholder(text):
+        return True
+    return len(parts) <= _MAX_WORDS and _NON_ANSWER.fullmatch(_INNER_HEDGE.sub("", " ".join(parts) + " ")) is not None

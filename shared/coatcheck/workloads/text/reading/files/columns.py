@@ -3,12 +3,13 @@
 import re
 from statistics import fmean
 
-from coatcheck.workloads.text.models import FileOptions
+from coatcheck.workloads.text.models import MAX_ID_LENGTH, FileOptions
 from coatcheck.workloads.text.reading.files import names
 from coatcheck.workloads.text.reading.files.refusals import choose
 from coatcheck.workloads.text.reading.files.sheet import Column, Sheet
 
 _SAMPLE = 100
+_MAX_CHOICES = 12
 # Chinese and Japanese have no spaces, and about two characters to a word.
 _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]?[^\W\d_]\S*")
 
@@ -30,7 +31,14 @@ def id_column(sheet: Sheet, options: FileOptions) -> Column | None:
     if options.id_column:
         return named(sheet, "idColumn", options.id_column)
     ranks = {column: rank for column in sheet.columns if (rank := names.id_rank(column.name)) is not None}
-    return next((column for column in sorted(ranks, key=ranks.__getitem__) if any(sheet.cells(column))), None)
+    evident = [column for column in sorted(ranks, key=ranks.__getitem__) if any(sheet.cells(column))]
+    possible = [column for column in sheet.columns if names.may_mean_id(column.name) and _is_unique(sheet, column)]
+    return next(iter(evident + possible), None)
+
+
+def _is_unique(sheet: Sheet, column: Column) -> bool:
+    cells = list(filter(None, sheet.cells(column)))
+    return len(set(cells)) == len(cells) > len(sheet.rows) / 2 and max(map(len, cells)) <= MAX_ID_LENGTH
 
 
 def text_column(sheet: Sheet, options: FileOptions) -> Column:
@@ -45,7 +53,7 @@ def text_column(sheet: Sheet, options: FileOptions) -> Column:
 
 
 def plausible(sheet: Sheet, options: FileOptions) -> list[Column]:
-    """The columns of the likeliest kind."""
+    """The columns that are most likely to hold the answers."""
     taken = [column for name in (options.id_column, options.group_column) if name for column in matching(sheet, name)]
     likelihood = {column: _likelihood(sheet, column) for column in sheet.columns if column not in taken}
     best = max([1, *likelihood.values()])
@@ -57,10 +65,12 @@ def _likelihood(sheet: Sheet, column: Column) -> int:
     cells = list(filter(None, sheet.cells(column)))
     sample = cells[:: len(cells) // _SAMPLE + 1]
     length = fmean(len(_WORD.findall(cell[:200])) for cell in sample) if sample else 0
-    choices = len(set(sample)) <= min(12, len(sample) / 2)  # such as "Neither agree nor disagree"
+    # Few distinct values mean fixed choices, such as "Neither agree nor disagree".
+    choices = len(set(sample)) <= min(_MAX_CHOICES, len(sample) / 2)
     # SurveyMonkey puts "Response" under each question with fixed choices.
     if names.means_text(column.name) or (names.means_text(column.question) and column.question != "Response"):
         return 3 if length > 2 or (length >= 1 and not choices) else 2
-    if names.means_detail(column.name) or names.id_rank(column.name) is not None or length <= (1 if choices else 0.5):
+    is_id = names.id_rank(column.name) is not None or names.may_mean_id(column.name)
+    if is_id or names.means_detail(column.name) or length <= (1 if choices else 0.5):
         return 0
     return 3 if length > 2 and not choices else 1

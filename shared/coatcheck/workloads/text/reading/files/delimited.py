@@ -1,4 +1,4 @@
-"""From text to rows of cells: a table if the text evidently is one, else one answer a line."""
+"""Splits text into rows of cells: a table if the text evidently is one, else one answer a line."""
 
 import csv
 import io
@@ -6,16 +6,20 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from statistics import mode
 
 from coatcheck.workloads.text.models import MAX_COLUMNS, FileOptions
 from coatcheck.workloads.text.reading.files import header
 from coatcheck.workloads.text.reading.files.refusals import too_large, unreadable
 from coatcheck.workloads.text.reading.files.sheet import MAX_CELLS, too_many_cells
+from coatcheck.workloads.text.reading.markup import ENTITY
 
 MAX_LINES = 1_100_000  # a whole sheet of Excel's, which may save its blank rows
 
+_SAMPLE_BYTES = 1 << 20
+_SAMPLE_ROWS = 200
 _SEP_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t]*\n', re.IGNORECASE)
-# An answer is quoted only if the quotes enclose whole lines. Other quotes are its author's.
+# Quotation marks are CSV quoting only if they enclose whole lines. Any others are part of the answer.
 _ANSWER = re.compile(rb'^"((?:[^"]++|"")*+)" *$|^.+', re.MULTILINE)
 
 
@@ -25,46 +29,63 @@ def rows_in(text: bytes, options: FileOptions) -> Iterator[list[str]]:
     delimiters = "\t;,|"
     if declared := _SEP_LINE.match(text):
         text, delimiters = text[declared.end() :], declared[1].decode().strip('" ')
-    start = text.lstrip(b"\n")[: 1 << 18].decode(errors="ignore")
-    evidence = {delimiter: _evidence(_sample(start, delimiter), delimiter, options) for delimiter in delimiters}
+    samples = {delimiter: _sample(text, delimiter) for delimiter in delimiters}
+    evidence = {delimiter: _evidence(rows, delimiter, options) for delimiter, rows in samples.items()}
     if any(evidence.values()):
         delimiter = max(evidence, key=evidence.__getitem__)
-        rows = _sample(start, delimiter)
+        rows = samples[delimiter]
         return _records(text, delimiter, width=len(rows[header.find(rows, options) or 0]))
     answers = (found[1].replace(b'""', b'"') if found.lastindex else found[0] for found in _ANSWER.finditer(text))
     return ([answer.decode()] for answer in answers)
 
 
-def _sample(start: str, delimiter: str) -> list[list[str]]:
+def _sample(text: bytes, delimiter: str) -> list[list[str]]:
+    """The first rows. The semicolon that ends an HTML entity is no delimiter, so entities are masked."""
+    start = ENTITY.sub("_", text.lstrip(b"\n")[:_SAMPLE_BYTES].decode(errors="ignore"))
     rows: list[list[str]] = []
     with suppress(csv.Error):
-        rows.extend(islice(filter(None, csv.reader(io.StringIO(start), delimiter=delimiter)), 200))
+        rows.extend(islice(filter(None, csv.reader(io.StringIO(start), delimiter=delimiter)), _SAMPLE_ROWS))
     return [row[: MAX_COLUMNS + 1] for row in rows]
 
 
 def _evidence(rows: list[list[str]], delimiter: str, options: FileOptions) -> float:
-    """How sure it is that the delimiter parts cells, not clauses. Zero is not at all."""
+    """How sure it is that the delimiter separates cells and is not punctuation. Zero means that it is punctuation."""
     split = [row for row in rows if len(row) > 1]
     if not split:
         return 0
     share = len(split) / len(rows)
     # In prose a space follows the comma, and the number of commas varies.
     tight = sum(map(_is_tight, split)) / len(rows)
-    regular = delimiter == "\t" or 4 * sum(len(row) == len(split[-1]) for row in split) >= 3 * len(split)
+    width = mode(map(len, split))
+    usual = [row for row in split if len(row) == width]
+    regular = delimiter == "\t" or len(usual) >= 0.75 * len(split)
     for row in split[: header.MAX_TITLE_ROWS]:
         if header.names_a_column(row, options) and (_is_tight(row) or (regular and share > 0.7)):
             return 2 + share
-    numbered = share > 0.5 and len(split) > 2 and all(row[0].strip().isdigit() for row in split[1:])
-    return share + tight if numbered or (regular and tight > 0.5 and len(split) > 1) else 0
+    if share > 0.5 and (_is_numbered(split, 0) or (regular and any(_is_numbered(usual, i) for i in range(width)))):
+        return share + tight
+    return share + tight if tight > 0.5 and len(split) > 1 and (regular or _fits_its_header(rows, options)) else 0
+
+
+def _is_numbered(rows: list[list[str]], place: int) -> bool:
+    """Whether that column holds only whole numbers under its first row."""
+    return len(rows) > 2 and all(row[place].strip().isdigit() for row in rows[1:])
+
+
+def _fits_its_header(rows: list[list[str]], options: FileOptions) -> bool:
+    """Some tools omit the blank cells at a row's end. Their rows vary in width, but none is wider than the header."""
+    at = header.find(rows, options)
+    return at is not None and len(rows[at]) == max(map(len, rows))
 
 
 def _is_tight(row: list[str]) -> bool:
+    """Whether the first delimiter has no space after it, and is not the comma of a number such as 1,000."""
     thousands = re.search(r"\D\d{1,3}$", row[0][-4:]) and re.match(r"\d{3}\b", row[1])
     return not row[1].startswith(" ") and not thousands
 
 
 def _records(text: bytes, delimiter: str, width: int) -> Iterator[list[str]]:
-    if text.count(delimiter.encode()) > 2 * MAX_CELLS:  # or one row alone could fill the memory
+    if text.count(delimiter.encode()) > 2 * MAX_CELLS:  # One row of that many cells could fill the memory.
         raise too_many_cells()
     stream = io.BytesIO(text)
     reader = csv.reader(map(bytes.decode, stream), delimiter=delimiter, strict=True, skipinitialspace=True)
@@ -73,7 +94,7 @@ def _records(text: bytes, delimiter: str, width: int) -> Iterator[list[str]]:
         try:
             row = next(reader)
         except csv.Error:
-            # Some tools never quote. A row that fits the table when its quotes are taken as text is one of theirs.
+            # Some tools never quote cells, so try the line again with its quotation marks as ordinary text.
             reread += stream.tell() - start
             stream.seek(start)
             row = stream.readline().decode().split(delimiter, MAX_COLUMNS)
@@ -87,6 +108,6 @@ def _records(text: bytes, delimiter: str, width: int) -> Iterator[list[str]]:
 
 
 def _mended(line: str, delimiter: str, width: int) -> list[str] | None:
-    """A row that is too long, if it fits when a delimiter with a space after it is taken as punctuation."""
+    """Splits an overlong row again, taking a delimiter before a space as punctuation. None if it still does not fit."""
     cells = re.split(re.escape(delimiter) + "(?! )", line, maxsplit=width)
     return cells if len(cells) == width and delimiter + '"' not in delimiter + line else None

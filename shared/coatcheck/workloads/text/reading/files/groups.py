@@ -1,22 +1,29 @@
 """Splits a table's rows into the baseline and the comparison."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from coatcheck.errors import ValidationError
-from coatcheck.workloads.text.models import FileOptions, SetName
+from coatcheck.workloads.text.models import MAX_NAME_LENGTH, FileOptions, SetName, SetNames
 from coatcheck.workloads.text.reading.files import columns, names
 from coatcheck.workloads.text.reading.files.refusals import choose
-from coatcheck.workloads.text.reading.files.sheet import Sheet
+from coatcheck.workloads.text.reading.files.sheet import LeftOut, Sheet
 
 
-def sets_of(sheet: Sheet, options: FileOptions) -> dict[SetName, Sequence[int]]:
-    """Indexes into the table's rows. A row of any other group is in neither set."""
+class Sets(NamedTuple):
+    rows: dict[SetName, Sequence[int]]
+    """Indexes into the sheet's rows."""
+    names: SetNames | None
+    left_out: Counter[LeftOut]
+
+
+def sets_of(sheet: Sheet, options: FileOptions) -> Sets:
     asked = {"baselineValue": options.baseline_value, "comparisonValue": options.comparison_value}
     if not options.group_column:
         if any(asked.values()):
             raise choose("groupColumn", "missing", "A comparison needs a column", (c.name for c in sheet.columns))
-        return {"baseline": range(len(sheet.rows))}
+        return Sets({"baseline": range(len(sheet.rows))}, None, Counter())
 
     cells = sheet.cells(columns.named(sheet, "groupColumn", options.group_column))
     groups: dict[str, list[int]] = defaultdict(list)
@@ -38,4 +45,9 @@ def sets_of(sheet: Sheet, options: FileOptions) -> dict[SetName, Sequence[int]]:
     baseline, comparison = (chosen.get(field) or rest[0] for field in asked)
     if baseline == comparison:
         raise choose("comparisonValue", "same", "The two sets must differ", map(spelling.__getitem__, rest))
-    return {"baseline": groups[baseline], "comparison": groups[comparison]}
+    others = sum(len(groups[key]) for key in groups if key not in (baseline, comparison))
+    return Sets(
+        {"baseline": groups[baseline], "comparison": groups[comparison]},
+        SetNames(baseline=spelling[baseline][:MAX_NAME_LENGTH], comparison=spelling[comparison][:MAX_NAME_LENGTH]),
+        Counter({LeftOut.OTHER_GROUP: others, LeftOut.NO_GROUP: cells.count("")}),
+    )

@@ -8,7 +8,7 @@ from coatcheck.workloads.text.reading.files import names
 
 MAX_TITLE_ROWS = 30
 
-_FIGURE = re.compile(r"[-+$€£]?\d[\d\s.,:/TZ%+-]*")
+FIGURE = re.compile(r"[-+$€£]?\d[\d\s.,:/TZ%+-]*")
 _CODE = re.compile(r"[^\s\d@]*[\d@]\S*")
 _STATEMENT = re.compile(r"(?!.*\b(?:you|your|what|how|why|which)\b).+ (?:is|are|was|were|too|very|never) .*[^?:]", re.I)
 
@@ -18,9 +18,9 @@ def find(rows: list[list[str]], options: FileOptions) -> int | None:
     width = median_high(map(len, rows[:200]))
     top = rows[:MAX_TITLE_ROWS]
     lone = all(_filled(row) == 1 for row in top)
-    # Names aside, the header is the first row that spans the table, unless it holds figures.
+    # If no name is recognised, the header is the first row that spans the table, unless it holds figures.
     full = next((i for i, row in enumerate(top) if _spans(row, width)), None)
-    likely = None if full is None or any(map(_FIGURE.fullmatch, top[full])) else full
+    likely = None if full is None or any(map(FIGURE.fullmatch, top[full])) else full
     for i, row in enumerate(top):
         if likely is not None and i > likely:
             # Under a likely header, "Suggestion" is more often a cell of data than a column's name.
@@ -36,17 +36,20 @@ def find(rows: list[list[str]], options: FileOptions) -> int | None:
     return None if _is_like_the_rest(top[full], top[full + 1 :]) else likely
 
 
-def extra_rows(names_row: list[str], below: list[list[str]]) -> int:
-    """How many rows under the header belong to it. The first of them may hold the questions."""
+def qualtrics_rows(titles: list[str], below: list[list[str]]) -> int:
+    """How many rows under the header are Qualtrics' own. The first of them holds the questions."""
     for count, row in enumerate(below[:2], 1):
-        if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):  # Qualtrics
+        if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for cell in row):
             return count
-    row = below[0] if below else []
-    if "Open-Ended Response" in row or (row[:1] == [""] and "Response" in row):  # SurveyMonkey
-        return 1
-    # Qualtrics without its ImportId row: "Response ID" stands under "ResponseId".
-    pairs = zip(names_row, row, strict=False)
+    # Without the ImportId row, "Response ID" still stands under "ResponseId".
+    pairs = zip(titles, below[0] if below else [], strict=False)
     return int(any(names.means_detail(name) and names.words(name) == names.words(cell) for name, cell in pairs))
+
+
+def survey_monkey_rows(below: list[list[str]]) -> int:
+    """How many rows under the header are SurveyMonkey's own. It says there what kind each question is."""
+    row = below[0] if below else []
+    return int("Open-Ended Response" in row or (row[:1] == [""] and "Response" in row))
 
 
 def names_a_column(row: list[str], options: FileOptions) -> bool:
@@ -59,7 +62,7 @@ def _is_asked_for(cell: str, options: FileOptions) -> bool:
 
 
 def _heads_a_list(rows: list[list[str]], i: int, options: FileOptions) -> bool:
-    """Whether a lone cell is a header. A mistake loses every row above it, so the evidence must grow with them."""
+    """Whether a lone cell is a header. A mistake loses every row above it, so a later row needs more evidence."""
     cell = rows[i][-1]
     if _is_asked_for(cell, options):
         return True
@@ -93,11 +96,11 @@ def _shape(code: str) -> str:
 
 
 def _is_caption(row: list[str], below: list[list[str]], options: FileOptions) -> bool:
-    """Such as "Report, Customer feedback" or "Responses, 120" above the header."""
-    if row[0].endswith(":") or _FIGURE.fullmatch(row[0]):
+    """Whether a row stands above the header, as "Report, Customer feedback" or "Responses, 120" do."""
+    if row[0].endswith(":") or FIGURE.fullmatch(row[0]):
         return True
     return _filled(row) == 2 and any(
-        names_a_column(other, options) and (len(other) > len(row) or _FIGURE.fullmatch(row[-1])) for other in below[:5]
+        names_a_column(other, options) and (len(other) > len(row) or FIGURE.fullmatch(row[-1])) for other in below[:5]
     )
 
 

@@ -22,6 +22,11 @@ _DETAIL = re.compile(
 )
 _IDS = ["id", "responseid", "commentid", "answerid", "reviewid", "feedbackid", "respondentid", "submissionid"]
 _IDS += ["participantid", "recordid", "ticketid", "rowid", "uuid"]
+_POSSIBLE_ID = re.compile(
+    r"""\# | no\.? | nr\.? | № | token | respondent | participant
+    | (?:response|respondent|submission|entry|record|case|ticket|interview|row)[ _]?(?:\#|id|no\.?|number|token)""",
+    re.VERBOSE,
+)
 
 
 def key(name: str) -> str:
@@ -39,20 +44,25 @@ def means_text(name: str) -> bool:
 
 
 def is_question(name: str) -> bool:
-    """One that a survey would ask, unlike "Why is it so slow?", which is an answer."""
+    """Whether a survey would ask this. "Why is it so slow?" is an answer."""
     return _QUESTION.match(words(name)) is not None
 
 
 def means_detail(name: str) -> bool:
-    """Such as a product's name, which may be wordy but is no answer."""
+    """Whether it names a fact such as a date or a product, which may have many words but is no answer."""
     plain = words(name)
     return len(plain.split()) <= 3 and _DETAIL.fullmatch(plain) is not None
 
 
 def id_rank(name: str) -> int | None:
-    """Lower is more evidently the id."""
+    """Where several columns have an id's name, the one of lowest rank is the id."""
     plain = words(name).replace(" ", "")
     return _IDS.index(plain) if plain in _IDS else None
+
+
+def may_mean_id(name: str) -> bool:
+    """Such as Typeform's "#". These names have other meanings too, so the column's cells must confirm it."""
+    return _POSSIBLE_ID.fullmatch(key(name)) is not None
 
 
 def is_known(name: str) -> bool:

@@ -12,12 +12,19 @@ def unreadable(issue: str, message: str) -> ValidationError:
     return ValidationError(message, Details(field="body", issue=issue))
 
 
+def unsupported(kind: str) -> ValidationError:
+    return unreadable("unsupported", f"The file is {kind}. Save the answers as CSV, plain text or .xlsx.")
+
+
 def too_large(limit: str, fix: str) -> PayloadTooLarge:
     return PayloadTooLarge.of_body(f"The file holds more than {limit}. {fix}")
 
 
 def choose(field: str, issue: str, cause: str, candidates: Iterable[str]) -> ValidationError:
     found = [candidate[:500] for candidate in islice(candidates, MAX_CANDIDATES)]
-    listed = ", ".join(f'"{candidate}"' for candidate in found[:10]) + (" and more" if found[10:] else "")
-    message = f"{cause}. Set {field} to one of {listed}."
+    message = f"{cause}. Set {field} to one of {listed(found)}."
     return ValidationError(message, Details(field=field, issue=issue, candidates=found))
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(f'"{name[:500]}"' for name in names[:10]) + (" and more" if names[10:] else "")

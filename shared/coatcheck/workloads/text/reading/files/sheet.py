@@ -1,8 +1,9 @@
 """From rows of cells to a rectangle of answers with named columns."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,7 +13,19 @@ from coatcheck.workloads.text.reading.files import header, names
 from coatcheck.workloads.text.reading.files.refusals import too_large
 
 MAX_CELLS = 1_200_000
-_LETTER = re.compile(r"[^\W\d]")
+
+
+class LeftOut(StrEnum):
+    """Why a row is not analysed. The result shows these words."""
+
+    TITLE = "titles above the header"
+    REPEATED_HEADER = "repeated headers"
+    TOTAL = "totals"
+    FOOTER = "footers"
+    PREVIEW = "previews and tests"
+    SPAM = "spam"
+    OTHER_GROUP = "rows of other groups"
+    NO_GROUP = "rows without a group"
 
 
 class Column(NamedTuple):
@@ -21,29 +34,36 @@ class Column(NamedTuple):
     """Unique in the sheet, and never blank."""
     question: str
     """What a survey tool's second header row says, if anything."""
+    heading: str
+    """The file's own words for what was asked. It is blank if the name is made up."""
 
 
 @dataclass(frozen=True)
 class Sheet:
     columns: list[Column]
     rows: list[list[str]]
+    left_out: Counter[LeftOut] = field(default_factory=Counter)
 
     def cells(self, column: Column) -> list[str]:
         return [row[column.place] for row in self.rows]
+
+    def without(self, reasons: Mapping[int, LeftOut]) -> "Sheet":
+        """Leaves out the rows at these indexes, and counts them."""
+        rows = [row for i, row in enumerate(self.rows) if i not in reasons]
+        return Sheet(self.columns, rows, self.left_out + Counter(reasons.values()))
 
 
 def sheet_of(raw: Iterable[list[str]], options: FileOptions) -> Sheet:
     rows = _tidy(raw)
     at = header.find(rows, options) if rows else None
-    titles: list[str] = []
-    questions: list[str] = []
-    if at is not None:
-        titles, rows = rows[at], rows[at + 1 :]
-        if extra := header.extra_rows(titles, rows):
-            questions, rows = rows[0], rows[extra:]
-        rows = [row for row in rows if row != titles or len(row) == 1]  # files that were joined repeat their header
-    if rows and _is_total(rows[-1]):
-        rows.pop()
+    titles, rows = ([], rows) if at is None else (rows[at], rows[at + 1 :])
+    qualtrics = header.qualtrics_rows(titles, rows) if titles else 0
+    extra = qualtrics or (header.survey_monkey_rows(rows) if titles else 0)
+    head, rows = [titles, *rows[:extra]], rows[extra:]
+    questions = head[1] if extra else []
+    # Files that were joined repeat their header. In a single column, an equal cell may be an answer.
+    repeats = {i: LeftOut.REPEATED_HEADER for i, row in enumerate(rows) if len(row) > 1 and row in head}
+
     width = max(map(len, [titles, *rows]))
     if width * len(rows) > MAX_CELLS:
         raise too_many_cells()
@@ -51,20 +71,20 @@ def sheet_of(raw: Iterable[list[str]], options: FileOptions) -> Sheet:
         row.extend([""] * (width - len(row)))
     used = [place for place in range(width) if titles[place] or any(row[place] for row in rows)]
     unique = names.distinct(titles[place] or questions[place] or f"column {n}" for n, place in enumerate(used, 1))
-    return Sheet([Column(place, name, questions[place]) for place, name in zip(used, unique, strict=True)], rows)
+    asked, otherwise = (questions, titles) if qualtrics else (titles, questions)
+    columns = [
+        Column(place, name, questions[place], asked[place] or otherwise[place])
+        for place, name in zip(used, unique, strict=True)
+    ]
+    return Sheet(columns, rows, Counter({LeftOut.TITLE: at or 0})).without(repeats)
 
 
 def too_many_cells() -> PayloadTooLarge:
     return too_large(f"{MAX_CELLS:,} cells", "Delete the columns that you do not need, and any stray cell far away.")
 
 
-def _is_total(row: list[str]) -> bool:
-    label, *figures = filter(None, row)
-    return names.words(label) in ("total", "grand total") and bool(figures) and not any(map(_LETTER.search, figures))
-
-
 def _tidy(raw: Iterable[list[str]]) -> list[list[str]]:
-    """Without padding, blank rows, or blank cells at a row's end. Stops at the first row past a limit."""
+    """Trims cells, and drops blank rows and blank cells at a row's end. It stops at the first row past a limit."""
     rows: list[list[str]] = []
     cells = 0
     trim = lru_cache(maxsize=1 << 14)(str.strip)  # equal cells share one string, which saves much memory

@@ -1,29 +1,26 @@
 """Finds the table of answers in an xlsx workbook."""
 
-import io
 import marshal
 import os
 import subprocess
 import sys
-import zipfile
 
 from coatcheck.workloads.text.models import FileOptions
 from coatcheck.workloads.text.reading.files import columns, names
 from coatcheck.workloads.text.reading.files.refusals import choose, too_large, unreadable
 from coatcheck.workloads.text.reading.files.sheet import Sheet, sheet_of
 
-MAX_UNPACKED_MIB = 100
 MAX_SECONDS = 15
 MAX_COVER_ROWS = 20
 
 
-def sheet_in(content: bytes, options: FileOptions) -> Sheet:
-    _check_archive(content)
+def sheet_in(content: bytes, options: FileOptions) -> tuple[str | None, Sheet]:
+    """The sheet of answers, after its name."""
     cells = _unpack(content)
     if options.sheet and cells:
         for name, rows in cells.items():
             if names.key(name) == names.key(options.sheet):
-                return sheet_of(rows, options)
+                return name, sheet_of(rows, options)
         raise choose("sheet", "not_found", "The workbook shows no such sheet", cells)
 
     sheets = {name: sheet for name, rows in cells.items() if (sheet := sheet_of(rows, options)).rows}
@@ -32,7 +29,7 @@ def sheet_in(content: bytes, options: FileOptions) -> Sheet:
     found = [name for name in sheets if likelihood[name] == best]
     if len(found) > 1:
         raise choose("sheet", "ambiguous", "Several sheets could hold the answers", found)
-    return sheets[found[0]] if found else Sheet([], [])
+    return (found[0], sheets[found[0]]) if found else (None, Sheet([], []))
 
 
 def _likelihood(sheet: Sheet, options: FileOptions) -> tuple[bool, bool]:
@@ -40,18 +37,6 @@ def _likelihood(sheet: Sheet, options: FileOptions) -> tuple[bool, bool]:
     text = columns.matching(sheet, options.text_column) if options.text_column else columns.plausible(sheet, options)
     headed = any(names.is_known(column.name) or names.is_question(column.name) for column in sheet.columns)
     return bool(text), headed or len(sheet.rows) > MAX_COVER_ROWS
-
-
-def _check_archive(content: bytes) -> None:
-    try:
-        parts = zipfile.ZipFile(io.BytesIO(content)).infolist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
-        raise unreadable("malformed", "The workbook is damaged or cut short. Save it again.") from None
-    if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
-        cause = "The file is a zip archive, such as .ods, .docx or .numbers, but no .xlsx workbook"
-        raise unreadable("unsupported", f"{cause}. Save the answers as CSV, plain text or .xlsx.")
-    if sum(part.file_size for part in parts) > MAX_UNPACKED_MIB << 20:
-        raise too_large(f"{MAX_UNPACKED_MIB} MiB when unpacked", "Save the sheet of answers as CSV.")
 
 
 def _unpack(content: bytes) -> dict[str, list[list[str]]]:
