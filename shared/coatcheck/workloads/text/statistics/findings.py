@@ -8,6 +8,7 @@ from coatcheck.workloads.text.models import Change, Sentiment, SetName, TextRequ
 from coatcheck.workloads.text.reading.rows import Comment, Row
 from coatcheck.workloads.text.statistics.comparison import compare
 from coatcheck.workloads.text.topics.topic import Member, Topic, on_balance
+from coatcheck.workloads.text.writing.masking import Masker
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,10 @@ class Findings:
     topics: list[Topic]
     groups: list[list[int]]
     """Indexes into `topics`."""
+
+    @cached_property
+    def masker(self) -> Masker:
+        return Masker(self.rows)
 
     @cached_property
     def comments(self) -> frozenset[Comment]:

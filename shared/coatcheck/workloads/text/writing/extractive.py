@@ -8,6 +8,7 @@ from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.topic import Topic
 from coatcheck.workloads.text.writing.contrasts import key_differences, key_similarities
 from coatcheck.workloads.text.writing.insights import key_insights, recurring_terms
+from coatcheck.workloads.text.writing.quotes import quotes
 from coatcheck.workloads.text.writing.titles import Namer, Read
 from coatcheck.workloads.text.writing.vocabulary import Vocabulary, sample, stem_shares
 
@@ -22,6 +23,7 @@ class Wording:
     """The words for one cluster: a plain title, and Markdown in which users' text is already escaped."""
 
     title: str
+    quotes: list[str]
     insights: list[str] | None = None
     similarities: list[str] | None = None
     differences: list[str] | None = None
@@ -53,10 +55,12 @@ def write(findings: Findings, theme: str, read: Read) -> Writing:
 
 
 def _wording(title: str, topic: Topic, terms: list[str], change: Change | None, findings: Findings) -> Wording:
+    shown = [findings.masker.mask(quote) for quote in quotes(topic)]
     if change is None:
-        return Wording(title, insights=key_insights(topic, terms, len(findings.answered)))
+        return Wording(title, shown, insights=key_insights(topic, terms, len(findings.answered)))
     return Wording(
         title,
+        shown,
         similarities=key_similarities(topic, terms, change),
         differences=key_differences(topic, terms, change, findings.set_sizes),
     )

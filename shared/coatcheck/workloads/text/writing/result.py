@@ -5,7 +5,6 @@ from coatcheck.workloads.text.reading.rows import ids_of
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.topic import Topic
 from coatcheck.workloads.text.writing.extractive import Wording, Writing
-from coatcheck.workloads.text.writing.quotes import quotes
 
 
 def result_of(findings: Findings, writing: Writing, notes: list[str]) -> TextResult:
@@ -40,7 +39,7 @@ def _cluster(topic: Topic, wording: Wording, change: Change | None, comments: in
         size=topic.size,
         share=topic.size / comments,
         sentiment_counts=topic.sentiment_counts,
-        quotes=quotes(topic),
+        quotes=wording.quotes,
         sentences=None if change else ids_of(topic.comments),
         key_insights=wording.insights,
         baseline_sentences=ids_of(c for c in topic.comments if c.set == "baseline") if change else None,

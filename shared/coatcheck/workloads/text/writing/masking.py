@@ -1,0 +1,53 @@
+"""Makes respondents' text safe to show. Whatever quotes them, but for the exports, goes through a `Masker`."""
+
+from collections.abc import Iterable
+
+from coatcheck.workloads.text.english.abuse import ABUSE
+from coatcheck.workloads.text.english.names import NameFinder
+from coatcheck.workloads.text.english.personal_details import Detail, personal_details
+from coatcheck.workloads.text.reading.markup import without_markup
+from coatcheck.workloads.text.reading.passages import Occurrence
+from coatcheck.workloads.text.reading.rows import Row
+
+# Names are learned from the openings of an even sample of rows, which bounds the cost.
+_OPENING = 2_000
+_LEARNED_CHARACTERS = 500_000
+_MARGIN = 100
+"""Enough characters on each side of a passage to hold a detail that was cut in two."""
+
+
+class Masker:
+    """Puts placeholders such as [name] and [phone] in the place of personal details and abuse."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        texts = sorted({row.text[:_OPENING] for row in rows})
+        self._names = NameFinder(map(without_markup, texts[:: 1 + sum(map(len, texts)) // _LEARNED_CHARACTERS]))
+
+    def mask(self, text: str | Occurrence) -> str:
+        """Pass a passage as its occurrence, so that the words around it count: "Dr." may end the passage before."""
+        before, text, after = ("", text, "") if isinstance(text, str) else _in_context(text)
+        whole = before + text + after
+        position, stop = len(before), len(before) + len(text)
+        parts = []
+        for start, end, kind in sorted(self._details(whole), key=lambda detail: (detail.start, -detail.end)):
+            if start < stop and end > position:
+                if start >= position or not parts:
+                    parts += [whole[position:start], f"[{kind}]"]
+                position = end
+        return "".join(parts) + whole[position:stop]
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether a lower-case word is surely no name."""
+        return self._names.is_ordinary(word)
+
+    def _details(self, text: str) -> list[Detail]:
+        return [
+            *personal_details(text),
+            *(Detail(*span, "name") for span in self._names.find(text)),
+            *(Detail(*match.span(), "abuse") for match in ABUSE.finditer(text)),
+        ]
+
+
+def _in_context(occurrence: Occurrence) -> tuple[str, str, str]:
+    before, found, after = without_markup(occurrence.row.text).partition(occurrence.text)
+    return (before[-_MARGIN:] if found else ""), occurrence.text, after[:_MARGIN]
