@@ -13,6 +13,23 @@ def open_text(content: bytes) -> io.TextIOWrapper:
     found = chardet.detect(content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
     if found["encoding"] is None:
         raise ValidationError(
-            "The file is not text. Save it as CSV in UTF-8.", Details(field="body", issue="unsupported")
+            "The file is not text, or holds control characters. Save it as CSV in UTF-8.",
+            Details(field="body", issue="unsupported"),
         )
     return io.TextIOWrapper(io.BytesIO(content), found["encoding"], errors="replace")
+
+
+def encoding_name(stream: io.TextIOWrapper) -> str:
+    """As a "Save as" dialog would call it."""
+    name = stream.encoding.upper().replace("WINDOWS", "Windows")
+    return "UTF-8" if name in ("ASCII", "UTF-8-SIG") else name
+
+
+def note_on_guess(encoding: str) -> str | None:
+    """Only Unicode can be told from the bytes for certain."""
+    if encoding.startswith("UTF"):
+        return None
+    return (
+        f"The file is not in Unicode, so its encoding was guessed to be {encoding}. If any letters look wrong, save it "
+        'as UTF-8 (in Excel, "CSV UTF-8") and try again.'
+    )

@@ -1,5 +1,8 @@
 import csv
+import gzip
 import io
+import subprocess
+import sys
 import zipfile
 from contextlib import suppress
 from datetime import date
@@ -72,6 +75,9 @@ def test_a_clean_file_keeps_its_ids_its_blank_answers_and_its_other_columns():
         "surveyTitle": "",
         "theme": "shops",
         "granularity": "normal",
+        "split": True,
+        "question": "comment",
+        "source": {"textColumn": "comment", "idColumn": "id", "encoding": "UTF-8", "rowsLeftOut": {}},
         "fileColumns": ["wave"],
         "baseline": [{"id": str(id), "sentence": answer, "fileCells": [str(wave)]} for id, wave, answer in ROWS],
     }
@@ -94,6 +100,11 @@ FORMS = {
     "Qualtrics": text([["ResponseId", "wave", "Q1"], ["Response ID", "Wave", "Why?"], ['{"ImportId":"a"}'] * 3, *ROWS]),
     "Qualtrics, two rows": text([["ResponseId", "wave", "Q1"], ["Response ID", "Wave", "Why?"], *ROWS]),
     "SurveyMonkey": text([["Respondent ID", "wave", "Why?"], ["", "Response", "Open-Ended Response"], *ROWS]),
+    "DOS end of file": text(TABLE) + "\x1a",
+    "gzip": gzip.compress(text(TABLE).encode()),
+    "zip": archive({"Survey.CSV": text(TABLE)}),
+    "zip from a Mac": archive({"a/": "", "a/b.txt": text(TABLE), "__MACOSX/a/._b.txt": "x", "a/.DS_Store": "x"}),
+    "zip with a readme": archive({"README.txt": "Thank you for exporting", "b.xlsx": xlsx(Data=TABLE)}),
     "xlsx": xlsx(Data=TABLE),
     "xlsx with titles": xlsx(Data=[["", *row] for row in TITLES + TABLE]),
     "xlsx with a cover": xlsx(About=[["Spring survey"], ["These answers were collected in March."]], Data=TABLE),
@@ -101,8 +112,78 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_each_form_gives_the_same_request_as_a_clean_file(form):
-    assert read(FORMS[form]) == read(text(TABLE))
+def test_each_form_gives_the_same_rows_as_a_clean_file(form):
+    request, clean = read(FORMS[form]), read(text(TABLE))
+    assert (request.baseline, request.file_columns) == (clean.baseline, clean.file_columns)
+
+
+@pytest.mark.parametrize(
+    ("form", "question"),
+    [("tabs", "comment"), ("Qualtrics", "Why?"), ("Qualtrics, two rows", "Why?"), ("SurveyMonkey", "Why?")],
+)
+def test_the_question_is_the_columns_heading(form, question):
+    assert read(FORMS[form]).question == question
+    assert read(FORMS[form], question="How was it?").question == "How was it?"
+
+
+def test_a_list_without_a_heading_has_no_question_and_no_column():
+    request = read("Far too slow\nVery nice staff")
+    assert (request.question, request.source.text_column) == (None, None)
+
+
+def test_a_workbook_names_its_sheet_and_no_encoding():
+    source = read(FORMS["xlsx with a cover"]).source
+    assert (source.sheet, source.encoding) == ("Data", None)
+
+
+def test_the_other_columns_are_each_rows_fields_under_distinct_names():
+    [row] = rows_of(read("id,Site,comment,site,\n1,Leeds,<p>Far too slow</p>,York,x"))
+    assert (row.text, row.fields) == ("<p>Far too slow</p>", {"Site": "Leeds", "site (2)": "York", "column 5": "x"})
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name", "lines"),
+    [
+        ("cp1252", "Windows-1252", ["The café wasn’t open", "It’s £5 too dear"]),
+        ("cp1250", "Windows-1250", ["Przesyłka przyszła za późno", "Obsługa była miła", "Słaba jakość"]),
+        ("cp1250", "Windows-1250", ["Zboží přišlo příliš pozdě", "Prodavačka byla velmi příjemná", "Šťáva chyběla"]),
+        ("cp1251", "Windows-1251", ["Очень медленная доставка", "Персонал был вежлив"]),
+        ("cp1253", "Windows-1253", ["Άργησε πολύ η παράδοση", "Το προσωπικό ήταν ευγενικό"]),
+        ("cp1254", "Windows-1254", ["Kargo çok geç ulaştı", "Çalışanlar güler yüzlü değildi", "Fiyatı “uygun”"]),
+        ("cp1256", "Windows-1256", ["التوصيل كان متأخرا جدا", "الموظفون كانوا لطفاء"]),
+        ("cp932", "CP932", ["配達が遅かったです", "スタッフが親切でした", "値段が高すぎます"]),
+        ("gbk", "GB18030", ["送货速度太慢了", "工作人员的服务态度很好", "价格有点贵"]),
+        ("cp949", "CP949", ["배송이 너무 늦었어요", "직원들이 친절했습니다"]),
+    ],
+)
+def test_a_legacy_encoding_gives_the_right_letters_and_a_note(encoding, name, lines):
+    request = read(text([["id", "comment"], *enumerate(lines)]).encode(encoding))
+    assert [item.sentence for item in request.baseline] == lines
+    assert request.source.encoding == name
+    assert name in request.reading_notes[0]
+
+
+def test_an_encoding_that_is_guessed_wrongly_is_named_with_the_cure():
+    request = read("id,comment\n1,The café wasn’t open\n2,Staff didn’t help".encode("mac_roman"))
+    [note] = request.reading_notes
+    assert f"guessed to be {request.source.encoding}" in note
+    assert "save it as UTF-8" in note
+
+
+@pytest.mark.parametrize("form", ["utf-8-sig", "utf-16", "utf-16-be", "tabs", "xlsx"])
+def test_unicode_needs_no_note(form):
+    assert read(FORMS[form]).reading_notes is None
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding):
+    assert answers(("Far too slow\n" * 30_000 + "The café wasn’t open").encode(encoding))[-1] == "The café wasn’t open"
+
+
+def test_chardet_is_loaded_only_to_read_a_file():
+    modules = "coatcheck.workloads.text.reading.files, coatcheck.workloads.yard.plant_lists as lists"
+    program = f"import sys, {modules}; lists.built_in(); print('chardet' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
 
 
 @pytest.mark.parametrize(
@@ -221,6 +302,8 @@ WAVES = "wave,text\nMay,Slow\nJune,Late\nJuly,Rude\nmay,Fine\n,Good"
 def test_rows_of_other_groups_are_left_out():
     request = read(WAVES, group_column="wave", baseline_value="MAY", comparison_value="july")
     assert [[item.id for item in items] for items in (request.baseline, request.comparison)] == [["1", "4"], ["3"]]
+    assert request.set_names.to_dict() == {"baseline": "May", "comparison": "July"}
+    assert request.reading_notes == ["2 rows were left out: rows of other groups (1), rows without a group (1)."]
 
 
 @pytest.mark.parametrize(
@@ -249,7 +332,12 @@ def test_a_wrong_group_value_is_told_the_values_found(values, expected):
         (archive({"xl/workbook.xml": "<"}), "malformed"),
         (FORMS["xlsx"][:900], "malformed"),
         (b'id,text\n1,"Slow, late\n2,Fine', "malformed"),
-        ("Очень медленная доставка".encode("cp1251"), "encoding"),
+        (archive({"a.csv": "Slow", "b.csv": "Late"}), "ambiguous"),
+        (archive({"survey.sav": "x", "readme.txt": "Open this in SPSS"}), "unsupported"),
+        (archive({"word/document.xml": "", "word/embeddings/chart.xlsx": FORMS["xlsx"]}), "unsupported"),
+        (archive({"a.csv": FORMS["zip"]}), "unsupported"),
+        (FORMS["zip"][:-30], "malformed"),
+        (FORMS["gzip"][:-30], "not_gzip"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -265,6 +353,11 @@ def test_what_cannot_be_read_is_refused(content, issue):
         (lambda: "text" + ",x" * 999 + "\na,b" * 2000, "1,200,000 cells"),
         (lambda: "a" * 100_001, "100,000 characters"),
         (lambda: archive({"xl/workbook.xml": bytes(101 << 20)}), "100 MiB"),
+        (lambda: archive({"a.xlsx": archive({"xl/workbook.xml": bytes(101 << 20)})}), "100 MiB"),
+        (lambda: archive({"a.csv": bytes(33 << 20)}), "32 MiB"),
+        (lambda: gzip.compress(bytes(33 << 20), 1), "32 MiB"),
+        (lambda: archive({"a.csv": "Fine\n" * 50_001}), "50,000 answers"),
+        (lambda: archive(dict.fromkeys(map(str, range(10_001)), "")), "10,000 zipped files"),
         (lambda: xlsx(Data=TABLE, stray="XFD1048576"), "stray cell"),
     ],
 )
@@ -273,18 +366,27 @@ def test_a_file_past_a_limit_is_told_which(make, limit):
         read(make())
 
 
+def test_a_zip_that_understates_its_size_is_not_unpacked():
+    content = bytearray(archive({"a.csv": bytes(33 << 20)}))
+    size = content.rindex(b"PK\x01\x02") + 24
+    content[size : size + 4] = (100).to_bytes(4, "little")
+    assert refusal(bytes(content)) == ("body", "malformed", None)
+
+
 def test_the_largest_number_of_answers_is_read():
     assert read("id,text\n" + "1,Fine\n" * 50_000).size == 50_000
 
 
 def test_a_json_request_is_stored_without_a_trace_of_files():
-    sent = b'{"surveyTitle":"","theme":"","baseline":[{"id":"1","sentence":"a"}],"granularity":"normal"}'
+    sent = b'{"surveyTitle":"","theme":"","baseline":[{"id":"1","sentence":"a"}],"granularity":"normal","split":false}'
     assert parse(TextRequest, sent).to_json() == sent
 
 
 PIECES = [*',;\t"\n\r \0é', "id", "text", "1", "far too slow", "sep=", "Open-Ended Response", '{"ImportId"', "\ufeff"]
 NAMES = st.sampled_from([None, "", " ", "id", "text", "1", "column 1"])
-OPTIONS = st.fixed_dictionaries({}, optional=dict.fromkeys(FileOptions.model_fields.keys() - {"granularity"}, NAMES))
+OPTIONS = st.fixed_dictionaries(
+    {}, optional=dict.fromkeys(FileOptions.model_fields.keys() - {"granularity", "split"}, NAMES)
+)
 TEXTS = st.builds(str.encode, st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(["utf-8", "utf-16-le"]))
 
 
@@ -296,8 +398,134 @@ def test_any_bytes_give_a_request_or_a_refusal(content, options):
         assert parse(TextRequest, request.to_json()) == request
 
 
+@pytest.mark.parametrize("form", ["xlsx", "zip", "gzip"])
 @settings(max_examples=25, deadline=None)
-@given(st.integers(4, len(FORMS["xlsx"])), st.binary(min_size=1, max_size=8))
-def test_a_damaged_workbook_gives_a_request_or_a_refusal(at, damage):
+@given(st.floats(0, 1), st.binary(min_size=1, max_size=8))
+def test_a_damaged_archive_gives_a_request_or_a_refusal(form, part, damage):
+    at = int(part * len(FORMS[form]))
     with suppress(ValidationError, PayloadTooLarge):
-        read(FORMS["xlsx"][:at] + damage + FORMS["xlsx"][at + len(damage) :])
+        assert read(FORMS[form][:at] + damage + FORMS[form][at + len(damage) :]).baseline
+
+
+SAID = [f"{what} was {how}" for what in ("The delivery", "My refund", "The queue") for how in ("slow", "fine, thanks")]
+TOWNS = ["Leeds", "York", "Bath"] * 2
+LAYOUTS = {
+    "ids": [["id", "comment"], *enumerate(SAID, 1)],
+    "codes": [
+        ["Store", "Why that score", "NPS", "Region"],
+        *([f"S{n}", said, n, "North"] for n, said in enumerate(SAID)),
+    ],
+    "names": [["Town", "Why that score", "NPS"], *([town, said, 7] for town, said in zip(TOWNS, SAID, strict=True))],
+    "answers last": [["Day", "Town", "NPS", "Why that score"], *(["2025-01-02", "Hull", 7, said] for said in SAID)],
+    "answers first": [["Why that score", "NPS", "Region"], *([said, 7, "North"] for said in SAID)],
+}
+FOOTERS = [
+    [["Exported on", "2025-03-01"]],
+    [["Downloaded", "Monday, 3 March 2025"]],
+    [["Exported by", "Head office"]],
+    [["Total", 6]],
+    [["Total", "6 responses"]],
+    [["Grand Total"]],
+    [["Average", "", "6.5"]],
+    [["(6 rows affected)"]],
+    [[], ["Generated by SurveyTool on 3 March 2025"], ["Page 1 of 1"]],
+    [["Applied filters:\nRegion is North"]],
+    [["Confidential - do not distribute"], ["Copyright 2025 Example Ltd"]],
+]
+# In the column of answers, these could be answers.
+LABELS = [[["Exportiert am", "01.03.2025"]], [["Gesamt", 6]], [["Filters:", "Region is North"], ["Date range:", "May"]]]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_footers_are_left_out_and_counted(layout, delimiter):
+    for footer in FOOTERS + ([] if layout == "answers first" else LABELS):
+        request = read(text(LAYOUTS[layout] + footer, delimiter))
+        assert [item.sentence for item in request.baseline] == SAID, footer
+        assert sum(request.source.rows_left_out.values()) == sum(map(any, footer)), footer
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    "last", ["Total chaos", "Average", "Source: a friend", "Powered by solar would be nice", "Updated 3 times", "5", ""]
+)
+def test_a_last_answer_is_no_footer(layout, last):
+    *rows, final = LAYOUTS[layout]
+    assert answers(text([*rows, [last if cell == SAID[-1] else cell for cell in final]])) == [*SAID[:-1], last]
+
+
+@pytest.mark.parametrize("first", ["S9", "Milton Keynes", "Confidential", "Total"])
+@pytest.mark.parametrize("layout", ["codes", "names"])
+def test_a_short_last_row_is_an_answer(layout, first):
+    assert answers(text([*LAYOUTS[layout], [first, "The car park was full"]])) == [*SAID, "The car park was full"]
+
+
+def test_rows_that_omit_their_blank_cells_make_a_table():
+    header, *rows = LAYOUTS["codes"]
+    assert answers(text([header, *(row[: 2 + n % 3] for n, row in enumerate(rows))])) == SAID
+
+
+@pytest.mark.parametrize(("length", "count"), [(1500, 200), (9000, 150), (99_000, 12)])
+@pytest.mark.parametrize("filler", ["Pottery for all. ", "Clay, glaze; and\n"])
+def test_long_rows_make_a_table(filler, length, count):
+    rows = [["C1", f"Class {n} was late", filler * (length // len(filler)), 4] for n in range(count)]
+    content = text([["Course", "Experience", "Blurb", "Stars"], *rows])
+    assert answers(content) == [row[1] for row in rows]
+
+
+def test_the_semicolons_of_entities_make_no_table():
+    lines = ["It didn&#39;t arrive", "It wasn&#39;t clean", "They don&#39;t care"]
+    assert answers("\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize(
+    ("head", "real", "marked", "reason"),
+    [
+        ([["Status", "ResponseId", "Q1"], ["Response Type", "Response ID", "Why?"]], 0, 1, "previews and tests"),
+        ([["Status", "ResponseId", "Q1"], ["Response Type", "Response ID", "Why?"]], 0, 8, "spam"),
+        ([["Status", "ResponseId", "Q1"]], "IP Address", "Survey Preview", "previews and tests"),
+        ([["Status", "ResponseId", "Q1"]], "IP Address", "Survey Test", "previews and tests"),
+        ([["DistributionChannel", "ResponseId", "Q1"]], "email", "test", "previews and tests"),
+        ([["Is Test Data", "Response ID", "Why?"]], 0, 1, "previews and tests"),
+        ([["is_spam", "id", "comment"]], "FALSE", "TRUE", "spam"),
+    ],
+)
+def test_rows_that_the_survey_tool_marks_are_left_out(head, real, marked, reason):
+    request = read(text([*head, [marked, "R_a", "Trying this out"], *([real, n, said] for n, said in enumerate(SAID))]))
+    assert [item.sentence for item in request.baseline] == SAID
+    assert request.source.rows_left_out == {reason: 1}
+    assert request.reading_notes == [f"1 row was left out: {reason} (1)."]
+
+
+@pytest.mark.parametrize(("name", "value"), [("Status", 1), ("Status", "Test"), ("Spam", 1), ("Feature", "Preview")])
+def test_a_column_about_something_else_marks_no_row(name, value):
+    assert answers(text([[name, "comment"], [value, SAID[0]], ["", SAID[1]]])) == SAID[:2]
+
+
+def test_a_file_of_previews_alone_is_read_with_a_note():
+    request = read("Status,comment\nSurvey Preview,Far too slow")
+    assert request.size == 1
+    assert request.reading_notes[0].startswith("Every row is marked as a preview")
+
+
+@pytest.mark.parametrize("name", ["#", "Respondent", "Response #", "Entry Id", "Submission ID", "No.", "Token"])
+def test_a_survey_tools_id_is_the_id(name):
+    request = read(text([[name, "Tell us more", "Network ID"], *([f"a{n}f", s, f"9f{n}"] for n, s in enumerate(SAID))]))
+    assert (request.source.id_column, request.baseline[0].id) == (name, "a0f")
+
+
+def test_a_doubtful_id_needs_distinct_cells_that_are_not_the_answers():
+    assert read(text([["#", "comment"], *([3, said] for said in SAID)])).source.id_column is None
+    source = read(text([["Minute", "Participant"], *enumerate(SAID)])).source
+    assert (source.text_column, source.id_column) == ("Participant", None)
+
+
+def test_rows_that_share_an_id_get_a_note():
+    notes = read("id,comment\n1,Slow\n1,Late\n2,Fine").reading_notes
+    assert notes == ['Rows with the same "id" count as one comment, so 3 rows make 2.']
+
+
+def test_answers_to_several_questions_get_a_note():
+    content = "Question,comment\nWhat was good?,The staff\nWhat was bad?,The wait"
+    [note] = read(content, text_column="comment").reading_notes
+    assert note.startswith('The column "Question" holds several questions')

@@ -97,6 +97,13 @@ def test_list_reads_the_same_as_a_spreadsheet_saves_it(encoding):
     assert read_list(CATALOGUE.read_text().replace("\n", "\r\n\r\n").encode(encoding)) == PLANTS
 
 
+@pytest.mark.parametrize(("encoding", "name"), [("cp1252", "Rose ‘Café’"), ("cp1251", "Роза морщинистая, шиповник")])
+def test_list_in_a_legacy_encoding_keeps_its_letters(encoding, name):
+    header = "scientificName;commonName;plantType;zoneMin;zoneMax;light;waterNeeds;soil;heightFeet;spreadFeet"
+    [plant] = read_list(f"{header}\rRosa rugosa;{name};shrub;5a;9b;full_sun;low;clay;3;3".encode(encoding)).values()
+    assert plant.common_name == name
+
+
 def test_wrong_list_is_refused_with_its_line_and_cause():
     header, row = CATALOGUE.read_text().splitlines()[:2]
     with pytest.raises(ValidationError, match=r"Line 3: .* is listed twice"):
@@ -104,4 +111,6 @@ def test_wrong_list_is_refused_with_its_line_and_cause():
     with pytest.raises(ValidationError, match="Line 2: plantType is required"):
         read_list(f"{header}\nRosa,Rose".encode())
     with pytest.raises(ValidationError, match="no header"):
+        read_list(b"Rosa,Rose")
+    with pytest.raises(ValidationError, match="not text"):
         read_list(b"PK\x03\x04")

@@ -18,11 +18,15 @@ def import_plants(
     folder: StateFolder = DEFAULT_FOLDER,
 ) -> None:
     """Load a nursery's own list, in place of any earlier one. Its plants are recommended before the built-in ones."""
+    from coatcheck.decoding import encoding_name, note_on_guess, open_text
     from coatcheck.storage.reference import Reference
     from coatcheck.workloads.yard import WORKLOAD
     from coatcheck.workloads.yard.plant_lists import read_list
 
-    plants = read_list(file.read_bytes())
+    content = file.read_bytes()
+    if note := note_on_guess(encoding_name(open_text(content))):
+        print(note)
+    plants = read_list(content)
     with operating(stage, folder) as deployment:
         written = Reference(deployment.table, WORKLOAD.name).replace("imported", plants)
     print(f"The list has {len(plants):,} plant(s); {written:,} were added, changed or removed.")

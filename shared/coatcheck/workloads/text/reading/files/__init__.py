@@ -1,10 +1,11 @@
 """Reads a file of answers, as people save it, into a request."""
 
+from coatcheck.bodies import GZIP_MARK, unpacked
 from coatcheck.validation import parse
 from coatcheck.workloads.text.models import MAX_ID_LENGTH, MAX_SENTENCES, FileOptions, Source, TextRequest
 from coatcheck.workloads.text.reading.files import archive, columns, delimited, plain, workbook
 from coatcheck.workloads.text.reading.files.footers import footers
-from coatcheck.workloads.text.reading.files.groups import sets_of
+from coatcheck.workloads.text.reading.files.groups import Sets, sets_of
 from coatcheck.workloads.text.reading.files.notes import notes_on
 from coatcheck.workloads.text.reading.files.previews import previews
 from coatcheck.workloads.text.reading.files.refusals import unreadable
@@ -16,16 +17,31 @@ _MAX_HEADING_LENGTH = 1000
 
 def read(content: bytes, options: FileOptions) -> TextRequest:
     """The bytes alone tell the format, because people and browsers mislabel files."""
+    content = unpacked(content) if content.startswith(GZIP_MARK) else content
     source, sheet = _table_in(archive.unzipped(content), options)
-    text = columns.text_column(_with_answers(sheet), options)
-    sheet = _with_answers(sheet.without(footers(sheet, text)))
-    sheet = sheet.without(previews(sheet))
     if not sheet.rows:
-        raise unreadable("empty", "Every row is marked as a preview, a test or spam. To read them, delete that column.")
+        raise unreadable("empty", "The file holds no answers. Send one answer a row.")
+    text = columns.text_column(sheet, options)
+    sheet = sheet.without(footers(sheet, text))
+    marked = previews(sheet)
+    # Someone who sends nothing but previews is trying their survey out, and wants them read.
+    only_previews = len(marked) == len(sheet.rows)
+    sheet = sheet if only_previews else sheet.without(marked)
     if len(sheet.rows) > MAX_SENTENCES:
         raise too_many_answers()
-    request = _request(sheet, text, source, options)
-    return request.model_copy(update={"reading_notes": list(notes_on(request)) or None})
+
+    id = columns.id_column(sheet, text, options)
+    sets = sets_of(sheet, options)
+    source = source.model_copy(
+        update={
+            "text_column": text.name if text.heading or len(sheet.columns) > 1 else None,
+            "id_column": id.name if id else None,
+            "rows_left_out": {reason.value: count for reason, count in (sheet.left_out + sets.left_out).items()},
+        }
+    )
+    request = _request(sheet, text, id, sets, options)
+    notes = list(notes_on(request, source, only_previews))
+    return request.model_copy(update={"source": source, "reading_notes": notes or None})
 
 
 def _table_in(content: bytes, options: FileOptions) -> tuple[Source, Sheet]:
@@ -37,16 +53,8 @@ def _table_in(content: bytes, options: FileOptions) -> tuple[Source, Sheet]:
     return Source(encoding=encoding), sheet_of(delimited.rows_in(text, options), options)
 
 
-def _with_answers(sheet: Sheet) -> Sheet:
-    if not sheet.rows:
-        raise unreadable("empty", "The file holds no answers. Send one answer a row.")
-    return sheet
-
-
-def _request(sheet: Sheet, text: Column, source: Source, options: FileOptions) -> TextRequest:
-    id = columns.id_column(sheet, options)
+def _request(sheet: Sheet, text: Column, id: Column | None, sets: Sets, options: FileOptions) -> TextRequest:
     others = [column for column in sheet.columns if column not in (text, id)]
-    sets = sets_of(sheet, options)
 
     def sentence(number: int, row: list[str]) -> dict[str, object]:
         name = row[id.place] or f"row {number}" if id else str(number)
@@ -60,11 +68,6 @@ def _request(sheet: Sheet, text: Column, source: Source, options: FileOptions) -
             "file_row": number if sets.names else None,
         }
 
-    how = {
-        "text_column": text.name if text.heading or len(sheet.columns) > 1 else None,
-        "id_column": id.name if id else None,
-        "rows_left_out": {reason.value: count for reason, count in (sheet.left_out + sets.left_out).items()},
-    }
     heading = " ".join(without_markup(text.heading).split())[:_MAX_HEADING_LENGTH]
     return parse(
         TextRequest,
@@ -73,7 +76,6 @@ def _request(sheet: Sheet, text: Column, source: Source, options: FileOptions) -
         | {
             "question": options.question or heading or None,
             "set_names": sets.names,
-            "source": source.model_copy(update=how),
             "file_columns": [column.name for column in others] or None,
         },
     )

@@ -15,8 +15,9 @@ MAX_WORKBOOK_MIB = 100
 _ENTRY_MARK = b"PK\x01\x02"
 _ENCRYPTED = 1
 _DAMAGE = (BadZipFile, ValueError, NotImplementedError, EOFError, OverflowError, zlib.error)
-# macOS adds hidden files to a zip, and Excel leaves "~$name.xlsx" beside an open workbook.
-_HIDDEN = re.compile(r"(?:^|[/\\])(?:__MACOSX[/\\]|\.[^./\\]|~\$)")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm")
+# Folders, the hidden files of macOS, Excel's "~$name.xlsx", and the data of a chart in Word or PowerPoint.
+_IGNORED = re.compile(r"/$|(?:^|[/\\])(?:__MACOSX[/\\]|\.[^./\\]|~\$)|^(?:word|ppt)/embeddings/")
 
 
 def unzipped(content: bytes) -> bytes:
@@ -49,14 +50,12 @@ def _is_workbook(archive: ZipFile) -> bool:
 
 
 def _table_in(archive: ZipFile) -> ZipInfo:
-    def ending_in(*suffixes: str) -> list[ZipInfo]:
-        entries = (entry for entry in archive.infolist() if entry.filename.lower().endswith(suffixes))
-        return [entry for entry in entries if not _HIDDEN.search(entry.filename)]
-
-    # Beside a table, a text file is a readme.
-    tables = ending_in(".csv", ".tsv", ".xlsx", ".xlsm") or ending_in(".txt")
+    entries = [entry for entry in archive.infolist() if not _IGNORED.search(entry.filename)]
+    # Beside any other file, a text file is a readme.
+    suffixes = (*_TABLE_SUFFIXES, ".txt") if len(entries) == 1 else _TABLE_SUFFIXES
+    tables = [entry for entry in entries if entry.filename.lower().endswith(suffixes)]
     if not tables:
-        raise unsupported("a zip archive, such as .ods, .docx or .numbers, that holds no CSV, text or .xlsx file")
+        raise unsupported("a zip archive, such as .ods, .docx or .numbers, that holds no CSV or .xlsx file")
     if len(tables) > 1:
         names = listed([table.filename for table in tables])
         raise unreadable("ambiguous", f"The zip holds several tables: {names}. Unzip it, and send one of them.")

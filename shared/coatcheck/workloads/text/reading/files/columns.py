@@ -27,13 +27,13 @@ def matching(sheet: Sheet, name: str) -> list[Column]:
     return by_name or [column for column in sheet.columns if names.key(column.question) == key]
 
 
-def id_column(sheet: Sheet, options: FileOptions) -> Column | None:
+def id_column(sheet: Sheet, text: Column, options: FileOptions) -> Column | None:
     if options.id_column:
         return named(sheet, "idColumn", options.id_column)
     ranks = {column: rank for column in sheet.columns if (rank := names.id_rank(column.name)) is not None}
     evident = [column for column in sorted(ranks, key=ranks.__getitem__) if any(sheet.cells(column))]
     possible = [column for column in sheet.columns if names.may_mean_id(column.name) and _is_unique(sheet, column)]
-    return next(iter(evident + possible), None)
+    return next((column for column in evident + possible if column != text), None)
 
 
 def _is_unique(sheet: Sheet, column: Column) -> bool:
@@ -67,10 +67,11 @@ def _likelihood(sheet: Sheet, column: Column) -> int:
     length = fmean(len(_WORD.findall(cell[:200])) for cell in sample) if sample else 0
     # Few distinct values mean fixed choices, such as "Neither agree nor disagree".
     choices = len(set(sample)) <= min(_MAX_CHOICES, len(sample) / 2)
+    if names.may_mean_id(column.name) and length <= 1:
+        return 0
     # SurveyMonkey puts "Response" under each question with fixed choices.
     if names.means_text(column.name) or (names.means_text(column.question) and column.question != "Response"):
         return 3 if length > 2 or (length >= 1 and not choices) else 2
-    is_id = names.id_rank(column.name) is not None or names.may_mean_id(column.name)
-    if is_id or names.means_detail(column.name) or length <= (1 if choices else 0.5):
+    if names.id_rank(column.name) is not None or names.means_detail(column.name) or length <= (1 if choices else 0.5):
         return 0
     return 3 if length > 2 and not choices else 1

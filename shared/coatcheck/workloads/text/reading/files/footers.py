@@ -7,36 +7,40 @@ from coatcheck.workloads.text.reading.files.sheet import Column, LeftOut, Sheet
 
 MAX_FOOTER_ROWS = 30
 
+_SAMPLE_ROWS = 1000
 _MAX_LINE = 300
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_FIGURES = rf"[\s:=(]*(?:{_MONTH} )?\d(?:[\d\W]|{_MONTH}\b|at|[ap]m|utc|gmt|[tz])*+"
-_ROWS = r"(?:row|record|response|respondent|result|answer|comment|item|submission)s?"
+_DATE_WORD = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*+"
+_FIGURES = rf"(?=\D*\d)(?:[\d\W]|{_DATE_WORD}|(?:at|[ap]m|utc|gmt|st|nd|rd|th)\b|[tz](?![a-z]))++"
+_ROWS = r"(?:row|record|response|respondent|result|answer|comment|submission)s?"
 _TOTAL = rf"(?:grand |sub ?)?totals?(?: {_ROWS})?|(?:total )?(?:number|no\.) of {_ROWS}|(?:{_ROWS} )?count|sum|n|base"
-_AVERAGE = r"(?:average|avg|mean|median)\b"
 _STAMP = r"(?:(?:report|data|file|last|date) )?(?:exported|generated|downloaded|printed|created|extracted|updated|run)"
 # Nobody answers a survey in these words, so they mark a footer even in the column of answers.
 _TOTAL_LINE = re.compile(
-    rf"(?:{_TOTAL}){_FIGURES}(?:{_ROWS}\)?)?|\(?\d[\d,]* {_ROWS}(?: affected| selected| exported| in total)?\)?\.?"
-    rf"|{_AVERAGE}[\s:=]*\d+\.\d+"
+    rf"(?:{_TOTAL})\b{_FIGURES}(?:{_ROWS}\)?)?|(?:grand |sub ?)total|(?:average|avg|mean|median)[\s:=]*\d+[.,]\d+"
+    rf"|\(?\d[\d,]* {_ROWS}(?: affected| selected| exported| in total)?\)?\.?"
 )
 _FOOTER_LINE = re.compile(
-    rf"(?:{_STAMP}(?: on| at)?|(?:export|report|run) date){_FIGURES}|page \d+(?: of \d+)?"
-    r"|\W*end of (?:report|data|file|export)\W*"
-    r"|(?:(?:report )?(?:exported|generated) (?:by|from|with)\b|powered by |©|copyright (?:©|\(c\)|\d)"
-    r"|applied filters:|filters applied:|source:).*"
+    rf"\W*(?:{_STAMP}(?: (?:by|from|with) .*?)?(?: on| at)?|(?:export|report|run) date)\b(?=.*\d[\d/.-]{{3}}){_FIGURES}"
+    r"|(?:(?:report )?(?:exported|generated)|powered) (?:by|from|with):?(?: [^\d ]+){1,2}"
+    r"|page \d+ of \d+|\W*end of (?:report|data|file|export)\W*|confidential\b.*\b(?:distribut|internal use).*"
+    r"|(?:©|copyright (?:©|\(c\)|\d)|applied filters:|filters applied:).*"
 )
 # These mark one only in another column, where a label is out of place.
 _TOTAL_LABEL = re.compile(rf"(?:{_TOTAL}):?")
-_FOOTER_LABEL = re.compile(rf"{_STAMP}(?: on| at| by| from)\b.*|confidential\b.*|filters?(?: applied)?|.*:")
+_FOOTER_LABEL = re.compile(
+    rf"(?:{_STAMP}|powered) (?:on|at|by|from|with)\b.*|(?:source|filters?|notes?|.*\bdate\b.*):.*"
+)
 
 
 def footers(sheet: Sheet, text: Column) -> dict[int, LeftOut]:
-    """By index. The footer starts at a row that is evidently no response, and no answer comes after it."""
+    """By index. The footer starts at a row that is evidently no response, and no response comes after it."""
     found: dict[int, LeftOut] = {}
     start = len(sheet.rows)
-    for i in reversed(range(len(sheet.rows))[-MAX_FOOTER_ROWS:]):
-        reason = _by_its_words(sheet.rows[i]) or _by_its_label(sheet, i, text)
-        if not reason and _has_words(sheet.rows[i][text.place]):
+    for i in reversed(range(1, len(sheet.rows))[-MAX_FOOTER_ROWS:]):
+        row = sheet.rows[i]
+        reason = _by_its_words(row) or _by_its_label(row, sheet.rows[: min(i, _SAMPLE_ROWS)], text)
+        is_loose_line = " " in row[0] and not any(row[1:]) and not row[text.place]
+        if not reason and not is_loose_line:
             break
         found[i] = reason or LeftOut.FOOTER
         start = i if reason else start
@@ -45,34 +49,35 @@ def footers(sheet: Sheet, text: Column) -> dict[int, LeftOut]:
 
 def _by_its_words(row: list[str]) -> LeftOut | None:
     line = " ".join(" ".join(row).lower().split())[:_MAX_LINE]
-    return LeftOut.TOTAL if _TOTAL_LINE.fullmatch(line) else LeftOut.FOOTER if _FOOTER_LINE.fullmatch(line) else None
-
-
-def _by_its_label(sheet: Sheet, index: int, text: Column) -> LeftOut | None:
-    """Judges a row's first cell against the cells above it."""
-    row = sheet.rows[index]
-    place = next(place for place, cell in enumerate(row) if cell)
-    label, rest = row[place].lower(), row[place + 1 :]
-    above = [other[place].lower() for other in sheet.rows[:index] if any(other[place + 1 :]) and other[place]]
-    if place == text.place or label in above or not _has_words(label):
-        return None
-    only_figures = not any(map(_has_words, rest))
-    # "Average" may also be a respondent's rating, and then it has no decimals beside it.
-    is_average = re.match(_AVERAGE, label) and only_figures and any(re.fullmatch(r"\d+[.,]\d+", cell) for cell in rest)
-    if is_average or (_TOTAL_LABEL.fullmatch(label) and only_figures):
+    if _TOTAL_LINE.fullmatch(line):
         return LeftOut.TOTAL
-    if _FOOTER_LABEL.fullmatch(label[:_MAX_LINE]):
+    return LeftOut.FOOTER if _FOOTER_LINE.fullmatch(line) else None
+
+
+def _by_its_label(row: list[str], above: list[list[str]], text: Column) -> LeftOut | None:
+    """Judges a row by its first cell, and by how unlike the rows above it is."""
+    place = next(place for place, cell in enumerate(row) if cell)
+    label, rest = row[place].lower()[:_MAX_LINE], list(filter(None, row[place + 1 :]))
+    above = [other for other in above if any(other[place + 1 :])]
+    labels = [other[place].lower() for other in above if other[place]]
+    if place == text.place or not labels or label in labels or _is_code(label):
+        return None
+    only_figures = all(map(FIGURE.fullmatch, rest))
+    if _TOTAL_LABEL.fullmatch(label) and only_figures:
+        return LeftOut.TOTAL
+    if _FOOTER_LABEL.fullmatch(label) and (len(rest) <= 1 or FIGURE.fullmatch(row[text.place])):
         return LeftOut.FOOTER
-    # In any language, words under a column of ids or dates are a label, and so is a long line under short cells.
-    coded = [cell for cell in above if _has_digits(cell)]
-    under_codes = len(coded) > max(1, 0.8 * len(above)) and not _has_digits(label)
-    is_long = len(label.split()) > 1 + max((len(cell.split()) for cell in above), default=_MAX_LINE)
-    return LeftOut.FOOTER if (under_codes and only_figures) or (is_long and not any(rest)) else None
+    # These signs hold in any language. A response may show one of them, but hardly two.
+    signs = (
+        sum(map(_is_code, labels)) > 0.7 * len(labels),
+        label.endswith(":"),
+        len(label.split()) > 2 + max(len(other.split()) for other in labels),
+        bool(FIGURE.fullmatch(row[text.place])),
+        not rest or any(all(other[i] for other in above) for i, cell in enumerate(row) if not cell and i != text.place),
+    )
+    return LeftOut.FOOTER if sum(signs) >= 2 and (only_figures or label.endswith(":")) else None
 
 
-def _has_words(cell: str) -> bool:
-    return bool(cell) and not FIGURE.fullmatch(cell)
-
-
-def _has_digits(cell: str) -> bool:
-    return any(map(str.isdigit, cell[:_MAX_LINE]))
+def _is_code(cell: str) -> bool:
+    """Such as an id, a number or a date."""
+    return bool(FIGURE.fullmatch(cell)) or (" " not in cell and any(map(str.isdigit, cell[:_MAX_LINE])))

@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator
 
-from coatcheck.workloads.text.models import TextRequest
+from coatcheck.decoding import note_on_guess
+from coatcheck.workloads.text.models import Source, TextRequest
 from coatcheck.workloads.text.reading.files import names
 
 
-def notes_on(request: TextRequest) -> Iterator[str]:
-    source = request.source
-    if source is None:
-        return
-    if source.encoding and not source.encoding.startswith("UTF"):
-        yield (
-            f"The file is not in Unicode, so its encoding was guessed to be {source.encoding}. If any letters look "
-            'wrong, save it as UTF-8 (in Excel, "CSV UTF-8") and send it again.'
-        )
+def notes_on(request: TextRequest, source: Source, only_previews: bool) -> Iterator[str]:
+    if source.encoding and (guess := note_on_guess(source.encoding)):
+        yield guess
     if total := sum(source.rows_left_out.values()):
         reasons = ", ".join(f"{reason} ({count:,})" for reason, count in source.rows_left_out.items())
         yield f"{total:,} {'row was' if total == 1 else 'rows were'} left out: {reasons}."
+    if only_previews:
+        yield "Every row is marked as a preview, a test or spam. They were analysed, because there are no others."
 
     sets = (request.baseline, request.comparison or [])
     if (comments := sum(len({item.id for item in items}) for items in sets)) < request.size:

@@ -2,7 +2,7 @@
 
 import re
 
-from coatcheck.decoding import open_text
+from coatcheck.decoding import encoding_name, open_text
 from coatcheck.workloads.text.reading.files.refusals import unsupported
 
 _BINARY_FORMATS = {
@@ -24,12 +24,11 @@ _DOS_END_OF_FILE = b"\x1a"
 def text_in(content: bytes) -> tuple[str, bytes]:
     """The file's encoding, and its text as UTF-8. As a string, one emoji would make it four times as large."""
     _refuse(_BINARY_FORMATS, content)
-    stream = open_text(content)
+    stream = open_text(content.removesuffix(_DOS_END_OF_FILE))
     chunks = iter(lambda: stream.read(_CHUNK_CHARACTERS), "")
     text = b"".join(chunk.replace("\ufeff", "").replace("\0", "").encode() for chunk in chunks)
     _refuse(_TEXT_FORMATS, text)
-    name = stream.encoding.upper().replace("WINDOWS", "Windows")
-    return "UTF-8" if name in ("ASCII", "UTF-8-SIG") else name, text.rstrip(_DOS_END_OF_FILE)
+    return encoding_name(stream), text
 
 
 def _refuse(formats: dict[bytes, str], content: bytes) -> None:

@@ -7,7 +7,7 @@ from coatcheck.workloads.text.reading.files import names
 from coatcheck.workloads.text.reading.files.sheet import Column, LeftOut, Sheet
 
 _STATUS_NAME = re.compile(r"(?:response |submission )?status|response type|distribution channel")
-_FLAG_NAME = re.compile(r"(?:is )?(?:preview|spam|test (?:data|response|mode))|is test")
+_FLAG_NAME = re.compile(r"is (?:preview|spam|test)|(?:is )?test (?:data|response|mode)")
 _PREVIEW = re.compile(r"(?:offline )?(?:survey )?preview|survey test|test (?:response|data)")
 _SPAM = re.compile(r"(?:survey preview |imported |ex )?spam")
 _TRUE = ("1", "true", "yes", "y")
@@ -16,7 +16,7 @@ _QUALTRICS_CODES = {"1": "preview", "2": "survey test", "17": "preview"} | dict.
 
 
 def previews(sheet: Sheet) -> dict[int, LeftOut]:
-    """By index."""
+    """The reason to leave each of them out, by its index."""
     found: dict[int, LeftOut] = {}
     for column in sheet.columns:
         if judge := _judge_for(column):
@@ -27,6 +27,7 @@ def previews(sheet: Sheet) -> dict[int, LeftOut]:
 
 
 def _judge_for(column: Column) -> Callable[[str], LeftOut | None] | None:
+    """What a cell of this column says about its row. None if the column is about something else."""
     name, question = names.words(column.name), names.words(column.question)
     if _FLAG_NAME.fullmatch(name):
         return lambda cell: None if cell not in _TRUE else LeftOut.SPAM if "spam" in name else LeftOut.PREVIEW
