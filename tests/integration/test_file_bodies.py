@@ -5,8 +5,8 @@ import pytest
 
 from coatcheck_lambdas import wiring
 
-SURVEY = {"surveyTitle": "", "theme": "", "baseline": [{"id": "1", "sentence": "Café was cold"}]}
-CSV = "id;answer\r\n1;Café was cold\r\n"
+SURVEY = {"surveyTitle": "", "theme": "", "baseline": [{"id": "1", "sentence": "The café was cold"}]}
+CSV = "id;answer\r\n1;The café was cold\r\n"
 
 
 def post(service, body, media_type, **query):

@@ -473,6 +473,10 @@ def test_long_rows_make_a_table(filler, length, count):
     assert answers(content) == [row[1] for row in rows]
 
 
+def test_a_text_that_every_row_repeats_is_not_the_answers():
+    assert answers(text([["Blurb", "Experience"], *(["An evening class", said] for said in SAID * 9)])) == SAID * 9
+
+
 def test_the_semicolons_of_entities_make_no_table():
     lines = ["It didn&#39;t arrive", "It wasn&#39;t clean", "They don&#39;t care"]
     assert answers("\n".join(lines)) == lines

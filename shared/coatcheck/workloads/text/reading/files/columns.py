@@ -57,7 +57,13 @@ def plausible(sheet: Sheet, options: FileOptions) -> list[Column]:
     taken = [column for name in (options.id_column, options.group_column) if name for column in matching(sheet, name)]
     likelihood = {column: _likelihood(sheet, column) for column in sheet.columns if column not in taken}
     best = max([1, *likelihood.values()])
-    return [column for column in likelihood if likelihood[column] == best]
+    found = [column for column in likelihood if likelihood[column] == best]
+    # A text that every row repeats, such as a product's description, gives way to one that varies.
+    return [column for column in found if not _is_constant(sheet.cells(column))] or found
+
+
+def _is_constant(cells: list[str]) -> bool:
+    return len(cells) > 2 and len(set(cells)) == 1
 
 
 def _likelihood(sheet: Sheet, column: Column) -> int:
