@@ -9,6 +9,8 @@ from coatcheck.claude import ClaudeConfig
 from coatcheck.claude.client import ClaudeClient
 from coatcheck.workloads.text.models import TextRequest
 from coatcheck.workloads.text.runner import run
+from coatcheck.workloads.text.topics.topic import Theme
+from coatcheck.workloads.text.writing.claude import rewrite
 from coatcheck_cli.workloads.text.demo import SURVEY
 from fake_claude import error, message, write_clusters
 
@@ -82,6 +84,38 @@ def test_many_clusters_take_several_calls_and_groups_get_headings(analyze, fake_
     assert len(fake_claude.requests) == 3
     assert [group.title for group in result.groups] == [f"Heading {index}" for index in range(len(result.groups))]
     assert all("People dwell" in cluster.key_similarities[1] for cluster in result.clusters)
+
+
+def test_claude_is_told_the_question_and_the_names_of_the_sets(analyze, fake_claude):
+    names = {"baseline": "Q1", "comparison": "Q2"}
+    asked = {"question": "Why? Or mail a@example.com", "setNames": names, "comparison": EXAMPLE.baseline[:50]}
+    result = analyze(partial(write_clusters, statement="It lasts into Q2"), TextRequest(**EXAMPLE.to_dict() | asked))
+    data = json.loads(fake_claude.requests[0]["body"]["messages"][0]["content"][0]["text"])
+
+    assert (data["question"], data["setNames"]) == ("Why? Or mail [email]", names)
+    assert result.clusters[0].key_similarities[1].startswith("It lasts into Q2")
+
+
+@pytest.fixture
+def rewritten(findings_of, written, fake_claude):
+    def rewritten(title, *answers, **options):
+        fake_claude.default = partial(write_clusters, title=title)
+        claude = ClaudeClient(ClaudeConfig(url=fake_claude.url, model="writer"), lambda: "key")
+        writing = rewrite(written(*answers, **options), findings_of(*answers, **options), claude, 60, lambda: None)
+        return [wording.title for wording in writing.clusters]
+
+    return rewritten
+
+
+def test_a_theme_keeps_its_title_under_claude(rewritten):
+    themes = [Theme("a", "Noise"), Theme("b", "Linen"), None]
+    assert rewritten("Theirs", [], ["-Damp towels"], ["-No kettle"], themes=themes) == ["Noise", "Linen", "Theirs"]
+
+
+@pytest.mark.parametrize("title", ["Zorbair snacks", "Snacks from [name]"])
+def test_claudes_title_holds_no_placeholder_and_no_brand_from_a_column(rewritten, title):
+    answers = ["-The snacks on Zorbair are bad", "-I got no snacks from Zorbair"]
+    assert rewritten(title, answers, fields=lambda _: {"airline": "Zorbair"}) == ["Snacks"]
 
 
 @pytest.mark.skipif(

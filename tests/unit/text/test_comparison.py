@@ -6,7 +6,6 @@ import pytest
 from coatcheck.workloads.text.reading.passages import Comment, Passage, Row
 from coatcheck.workloads.text.statistics.comparison import compare, fisher, holm
 from coatcheck.workloads.text.topics.topic import Member, Topic
-from coatcheck.workloads.text.writing.contrasts import key_differences
 
 SIZES = Counter(baseline=100, comparison=100)
 
@@ -41,11 +40,7 @@ def test_a_shift_in_sentiment_shows_although_the_share_holds():
         [said("baseline", "Good food", "positive", range(20)), said("comparison", "Cold food", "negative", range(20))]
     )
     [change] = compare([topic], SIZES)
-    _, tone, term = key_differences(topic, ["cold"], change, SIZES)
-
     assert (change.significant, change.sentiment_significant) == (False, True)
-    assert "**more negative**: negative comments are **0 of 20** in the baseline and **20 of 20**" in tone
-    assert "“cold”" in term
 
 
 def test_praise_and_blame_in_one_comment_cancel_out():

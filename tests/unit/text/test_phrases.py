@@ -1,46 +1,30 @@
 import pytest
 
-from coatcheck.workloads.text.english.phrases import phrases
-
-
-def found(text):
-    return {" ".join(phrase.words) for phrase in phrases(text)}
+from coatcheck.workloads.text.english.phrases import absent_words, noun_phrases
 
 
 @pytest.mark.parametrize(
-    ("text", "phrase"),
+    ("text", "phrases"),
     [
-        ("The refunds are far too slow.", "slow refunds"),
-        ("Staff were very friendly and helpful", "friendly and helpful staff"),
-        ("How do I change my PIN?", "change my pin"),
-        ("My card is not working", "card not working"),
-        ("I can't log in because of the update", "can't log in"),
-        ("I was unhappy with the waiting times at the clinic", "waiting times"),
-        ("Why isn't my refund showing?", "refund not showing"),
-        ("They were on time", "on time"),
-        ("I do not like the music", "do not like the music"),
+        ("I hate the awful hold music", {"hold", "music", "hold music"}),
+        ("the virtual tour was slow", {"tour", "virtual tour"}),
+        ("we had to book twice", set()),
+        ("my booking vanished", {"booking"}),
+        ("they sent a voucher", {"voucher", "vouchers"}),
+        ("the check in was chaos", {"check", "check-in"}),
+        ("the zorbing is fun", {"zorbing"}),
+        ("soup, bread", {"soup", "bread"}),
     ],
 )
-def test_a_sentence_yields_its_headline(text, phrase):
-    assert phrase in found(text)
+def test_noun_phrases_hold_neither_verbs_nor_verdicts(text, phrases):
+    assert {" ".join(phrase) for phrase in noun_phrases(text)} == phrases
 
 
-@pytest.mark.parametrize("text", ["The staff were not helpful", "It was never a helpful service"])
-def test_a_negation_is_never_cut_off(text):
-    assert all({"not", "never"} & set(phrase.split()) for phrase in found(text) if "helpful" in phrase)
+@pytest.mark.parametrize("text", ["no lumps", "without lumps", "there weren't any lumps", "i never had any big lumps"])
+def test_what_is_denied_is_absent(text):
+    assert "lumps" in absent_words(text)
 
 
-@pytest.mark.parametrize(
-    ("text", "fragment"),
-    [
-        ("When will my card be delivered?", "card be delivered"),
-        ("Why isn't my refund showing?", "refund showing"),
-        ("When I got cash the rate was wrong", "cash the rate was wrong"),
-    ],
-)
-def test_a_broken_fragment_is_no_phrase(text, fragment):
-    assert fragment not in found(text)
-
-
-def test_no_phrase_spans_punctuation():
-    assert found("Cold coffee, rude waiter") == {"cold coffee", "rude waiter"}
+@pytest.mark.parametrize("text", ["i do not like lumps", "are there any lumps?", "no, lumps are fine"])
+def test_what_is_only_near_a_denial_is_not_absent(text):
+    assert "lumps" not in absent_words(text)

@@ -1,100 +1,102 @@
+import re
+from pathlib import Path
+
 import pytest
 
-from coatcheck.workloads.text.encoding.encoder import load_encoder
-from coatcheck.workloads.text.encoding.sentiment import classify
-from coatcheck.workloads.text.reading.passages import Comment, Row, distinct_answers
-from coatcheck.workloads.text.statistics.findings import Findings
-from coatcheck.workloads.text.topics.topic import Member, Topic
-from coatcheck.workloads.text.writing.extractive import write
+from coatcheck.workloads.text.topics.topic import Theme
 
-REFUNDS = ["Refunds are too slow.", "Still waiting for my refund", "The refund took three weeks", "So slow to refund"]
-PIN = ["How do I change my PIN?", "I want to change my PIN", "Can I pick a new PIN?", "Where can I change my PIN?"]
-CARDS = ["My card is lost", "I lost my card yesterday", "Someone stole my card", "Both of my cards have gone"]
+REFUNDS = ["-Refunds are too slow.", "-Still no refund", "-Where is my refund?", "-I want a refund"]
+PIN = ["=How do I change my PIN?", "=I want to change my PIN", "=Where can I see my PIN?"]
+BATTERY = ["-The battery life is poor", "+Great battery life", "-Battery life could be longer", "-The battery drains"]
 
 
 @pytest.fixture
-def writing(model_dir):
-    """Writes about topics that are given, so that no test here depends on the clustering."""
-
-    def read(texts):
-        encoded = load_encoder(model_dir).encode(texts)
-        return encoded.vectors, classify(encoded, load_encoder(model_dir))
-
-    def writing(*topics, groups=()):
-        rows = [[Row(Comment("baseline", text), text) for text in texts] for texts in topics]
-        members = [
-            list(map(Member, answers, *read([answer.text for answer in answers])))
-            for answers in map(distinct_answers, rows)
-        ]
-        everyone = [member for own in members for member in own]
-        findings = Findings([row for own in rows for row in own], everyone, list(map(Topic.of, members)), list(groups))
-        return write(findings, "", read)
-
-    return writing
+def titles(written):
+    return lambda *topics, **options: [wording.title for wording in written(*topics, **options).clusters]
 
 
-def titles(writing):
-    return [wording.title for wording in writing.clusters]
+def test_most_unseen_topics_get_a_title_that_names_their_subject(titles):
+    lines = Path(__file__).with_name("cases").joinpath("titles_unseen.txt").read_text("utf-8").splitlines()[1:]
+    cases = [line.split(": ") for line in lines]
+    given = [(pattern, *titles(answers.split(" | "))) for pattern, answers in cases]
+    wrong = [title for pattern, title in given if not re.fullmatch(pattern, title.lower())]
+    assert len(wrong) <= 0.2 * len(cases), wrong
 
 
-def test_a_title_is_a_short_phrase_that_keeps_its_capitals(writing):
-    assert titles(writing(REFUNDS, PIN)) == ["Slow refunds", "Change my PIN"]
+def test_a_title_is_the_subject_as_people_spell_it(titles):
+    assert titles(REFUNDS, PIN, BATTERY) == ["Refunds", "PIN", "Battery life"]
 
 
-def test_a_title_takes_the_side_of_its_topic(writing):
-    texts = ["Friendly staff", "Rude staff", "The staff ignored us", "Staff never smile", "Staff could not care less"]
-    assert titles(writing(texts)) == ["Rude staff"]
+@pytest.mark.parametrize("verdict", ["better", "friendly", "awful", "cheaper", "gorgeous"])
+def test_a_verdict_is_no_part_of_a_title(titles, verdict):
+    [title] = titles([f"-{start} {verdict} curtains" for start in ("We want", "Get some", "Why not have", "Try")])
+    assert "curtain" in title.lower()
+    assert verdict not in title.lower()
 
 
-def test_a_word_that_everyone_uses_is_no_title(writing):
-    assert titles(writing(["Acme: slow"], ["Acme: pricey"], ["Acme: ugly"])) == ["Slow", "Pricey", "Ugly"]
+def test_an_aspect_is_named_although_nobody_uses_its_name(titles):
+    assert titles(["-We waited an hour", "-The queue never moved", "-Such a long wait"]) == ["Waiting times"]
 
 
-def test_topics_with_the_same_words_get_different_titles(writing):
-    assert titles(writing(["Slow"], ["slow?"])) == ["Slow", "Slow (2)"]
-
-
-def test_a_group_is_named_for_the_subjects_of_its_topics(writing):
-    [title] = writing(CARDS, PIN, REFUNDS, groups=[[0, 1]]).group_titles
-    assert set(title.lower().split(" and ")) == {"cards", "pin"}
-
-
-def test_one_vivid_answer_does_not_name_a_crowd(writing):
-    parts = (
-        "roof desks fines lamps doors printers chairs stairs shelves windows carpets lifts lockers toilets signs "
-        "posters maps clocks plants heaters fans screens cables bins mats ramps walls tables sofas blinds"
-    )
-    assert titles(writing([f"About the {part} at the library" for part in parts.split()])) == ["Library"]
-
-
-def test_a_topic_with_two_subjects_is_named_for_both(writing):
-    texts = [f"It is about the {thing} at {hour}" for thing in ("trains", "trams", "ferries") for hour in range(6)]
-    [title] = titles(writing(texts))
-    assert len(set(title.lower().split(" and ")) & {"trains", "trams", "ferries"}) == 2
-
-
-def test_a_compliment_is_not_repeated_where_another_will_do(writing):
-    guides = ["Friendly guides", "The guides were friendly", "Such friendly guides"]
-    cooks = ["Friendly cooks", "The cooks were friendly", "Cheerful cooks", "The cooks were cheerful"]
-    assert titles(writing(guides, cooks)) == ["Friendly guides", "Cheerful cooks"]
+def test_a_word_with_two_senses_gets_the_heading_that_suits_its_topic(titles):
+    fees = ["-You charged me £5 extra", "-Why was my account charged twice?", "-I was charged for a free trial"]
+    power = ["-It will not charge from USB", "-Takes all night to charge the battery", "+Plug it in and it charges"]
+    assert titles(fees) + titles(power) == ["Fees", "Charging"]
 
 
 @pytest.mark.parametrize(
-    "texts",
+    "answers",
     [
-        ["No hidden fees", "There are no hidden fees", "Never any hidden fees"],
-        ["Without hidden fees", "Comes without hidden fees", "Free of hidden fees"],
-        ["I never had a problem", "Never any problems", "Not a single problem"],
-        ["Hardly any queues", "There weren't any queues", "No queues"],
+        ["+No hidden fees", "+There are no hidden fees", "+Never any hidden fees"],
+        ["+Without additives", "+Comes without additives", "+Free of additives"],
+        ["+I never had a problem", "+Never any issues", "+Not a single problem"],
     ],
 )
-def test_a_title_does_not_name_what_people_say_is_absent(writing, texts):
-    [title] = titles(writing(texts))
-    assert {"no", "not", "never", "without", "free", "hardly"} & set(title.lower().split())
+def test_a_title_does_not_name_what_people_say_is_absent(titles, answers):
+    assert titles(answers)[0].startswith("No ")
 
 
-def test_a_small_cluster_of_two_topics_is_named_for_both(writing):
-    food = ["The food was cold", "Cold food", "My food arrived cold"]
-    waiters = ["The waiters were rude", "Rude waiters", "Our waiter was impolite"]
-    [title] = titles(writing(food + waiters))
-    assert set(title.lower().split(" and ")) == {"cold food", "rude waiters"}
+def test_a_fault_does_not_name_a_topic_of_praise(titles):
+    [title] = titles(["+They solved my problem", "+Problem sorted at once", "+My issue was put right"])
+    assert not {"problem", "problems"} & set(title.lower().split())
+
+
+def test_a_short_answer_that_most_gave_is_its_own_title(titles):
+    assert titles(["-Too hot"] * 9, ["-Too cold"] * 9) == ["Too hot", "Too cold"]
+
+
+def test_topics_that_want_one_title_are_told_apart(titles):
+    first, second = titles(["+Amazing", "+Simply amazing", "+So amazing"], ["+Superb", "+Just superb", "+All superb"])
+    assert {first, second} == {"General praise", "General praise (“superb”)"}
+
+
+def test_the_theme_alone_is_no_title(titles):
+    answers = ["-The museum has no lift", "-A museum needs a lift", "-The museum lift was shut", "-Poor museum"]
+    assert "museum" not in titles(answers, theme="museums")[0].lower().replace("museum lift", "")
+
+
+def test_a_brand_that_a_column_gives_is_no_title(titles):
+    answers = [f"-{text} with Zorbair" for text in ("Bad snacks", "No snacks left", "Stale snacks", "Never again")]
+    [title] = titles(answers, fields=lambda _: {"airline": "Zorbair"})
+    assert "snack" in title.lower()
+    assert "zorbair" not in title.lower()
+
+
+def test_another_language_gets_a_typical_answer(titles):
+    answers = ["-La consegna è arrivata tardi", "-Consegna lentissima", "-Aspetto ancora la consegna"]
+    assert f"-{titles(answers)[0]}" in answers
+
+
+def test_a_group_lists_the_subjects_of_its_largest_topics_first(written):
+    assert written(PIN, REFUNDS, BATTERY, groups=[[0, 1], [2]]).group_titles == [
+        "Refunds and PIN",
+        "Battery life overall",
+    ]
+
+
+def test_a_theme_keeps_its_title_even_without_members(titles):
+    themes = [Theme("a", "Money back"), Theme("b", "Refunds"), None]
+    first, second, third = titles(PIN, [], REFUNDS, themes=themes)
+    assert (first, second) == ("Money back", "Refunds")
+    assert third.startswith("Refund")
+    assert third != second

@@ -2,10 +2,10 @@
 
 from coatcheck.claude import ClaudeError
 from coatcheck.workload import RunningJob
-from coatcheck.workloads.text.encoding.encoder import Encoder, Vectors, load_encoder
+from coatcheck.workloads.text.encoding.encoder import Encoder, load_encoder
 from coatcheck.workloads.text.encoding.sentiment import classify
 from coatcheck.workloads.text.english.language import mostly_not_english
-from coatcheck.workloads.text.models import Sentiment, TextRequest, TextResult
+from coatcheck.workloads.text.models import TextRequest, TextResult
 from coatcheck.workloads.text.reading.passages import Passage, read_passages
 from coatcheck.workloads.text.reading.rows import rows_of
 from coatcheck.workloads.text.reports.export import export_csv
@@ -31,16 +31,12 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     topics = find_topics(members, request.granularity, theme, request.split)
     findings = Findings(request, rows, members, topics, group_topics(topics))
 
-    def read(phrases: list[str]) -> tuple[Vectors, list[Sentiment]]:
-        encoded = encoder.encode(phrases, lambda _: job.report("writing", 90))
-        return encoded.vectors, classify(encoded, encoder)
-
     job.report("writing", 90)
-    writing, notes = write(findings, request.theme, read), unread + _notes(answers, encoder)
+    writing, notes = write(findings, lambda texts: encoder.encode(texts).vectors), unread + _notes(answers, encoder)
     if job.claude and topics:
         seconds = min(job.seconds_left() - _SECONDS_TO_FINISH, _MAX_CLAUDE_SECONDS)
         try:
-            writing = rewrite(writing, findings, request.theme, job.claude, seconds, lambda: job.report("writing", 95))
+            writing = rewrite(writing, findings, job.claude, seconds, lambda: job.report("writing", 95))
             if len(topics) > MAX_CLUSTERS:
                 notes.append(f"Claude wrote the {MAX_CLUSTERS} largest clusters; the rest use the answers' own words.")
         except ClaudeError as error:

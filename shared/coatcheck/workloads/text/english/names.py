@@ -75,9 +75,10 @@ class NameFinder:
 
     def _may_start(self, text: str, word: re.Match[str]) -> bool:
         lower = word[0].lower()
-        return (
-            self._is_name(lower) or lower in lexicon.WORD_NAMES or word[0][0].isupper() or not lexicon.is_known(lower)
-        )
+        if self._is_name(lower) or lower in lexicon.WORD_NAMES or not lexicon.is_known(lower):
+            return True
+        is_initial = len(lower) == 1 and text.startswith(".", word.end())
+        return word[0][0].isupper() and (is_initial or lower not in words.STOP_WORDS)
 
     def _run(self, text: str, following: list[re.Match[str]]) -> list[re.Match[str]]:
         """The first word, and those after it that could belong to the same name."""

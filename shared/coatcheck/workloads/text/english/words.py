@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 # Python counts neither accents nor the vowel signs of Hebrew, Arabic, Indic and Thai scripts as parts of words.
 _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0eff])"
@@ -68,7 +67,7 @@ BLAME = word_set("""
 """)
 _OTHER_ADJECTIVES = word_set("""
     strong early long short high low big small large tiny huge cheap steep hard cold hot warm dry loud quiet busy
-    funny limited understanding necessary
+    funny limited understanding necessary better worse
 """)
 ADJECTIVES = PRAISE | BLAME | _OTHER_ADJECTIVES
 # Nouns that name no subject by themselves.
@@ -76,6 +75,8 @@ VAGUE = word_set("""
     time times thing things day days week weeks hour hours minute minutes month months year years people person
     min mins hr hrs one ones two three four five ten first last next end part point case kind sort fact ease
 """)
+# Words that make no point by themselves.
+EMPTY = word_set("good great nice fine best bad better thank time thing one way bit lot first last next")
 FUNCTION_WORDS = (
     DETERMINERS | PRONOUNS | AUXILIARIES | NEGATIONS | PREPOSITIONS | CONJUNCTIONS | JOINERS | QUESTION_WORDS | FILLERS
 )
@@ -92,10 +93,6 @@ def listed(parts: Sequence[str]) -> str:
 
 def is_adjective(word: str) -> bool:
     return word in ADJECTIVES or (len(word) > 6 and word.endswith(("ful", "less", "ous", "able", "ive")))
-
-
-def praises(words: Sequence[str]) -> bool:
-    return not PRAISE.isdisjoint(words) or ("on", "time") in pairwise(words)
 
 
 def stems(words: Iterable[str]) -> frozenset[str]:

@@ -16,8 +16,8 @@ def compare(topics: Sequence[Topic], totals: Counter[SetName]) -> list[Change]:
     moods = holm([_sentiment_p_value(old, new) for old, new in sides])
     return [
         Change(
-            baseline_share=old.size / totals["baseline"],
-            comparison_share=new.size / totals["comparison"],
+            baseline_share=old.size / max(totals["baseline"], 1),
+            comparison_share=new.size / max(totals["comparison"], 1),
             p_value=share_p,
             significant=share_p < SIGNIFICANCE,
             only_in="comparison" if not old.size else "baseline" if not new.size else None,

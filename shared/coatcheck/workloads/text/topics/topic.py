@@ -38,11 +38,20 @@ class Mention(NamedTuple):
     """The cosine between the passage and the topic's centroid."""
 
 
+class Theme(NamedTuple):
+    """A codebook's name for a topic."""
+
+    id: str
+    title: str
+
+
 @dataclass(frozen=True, eq=False)
 class Topic:
     members: list[Member]
     """The most typical first."""
     centroid: Vectors
+    theme: Theme | None = None
+    """A topic with a theme keeps that title, and may have no members."""
 
     @classmethod
     def of(cls, members: list[Member]) -> Self:

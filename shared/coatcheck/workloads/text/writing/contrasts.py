@@ -1,86 +1,113 @@
 """The Markdown sentences that compare what the two sets say on a topic."""
 
-from collections import Counter
-from collections.abc import Sequence
-
 from coatcheck.workloads.text.english.words import listed
 from coatcheck.workloads.text.models import Change, SetName
 from coatcheck.workloads.text.statistics.comparison import SIGNIFICANCE, fisher
+from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.topic import Topic
-from coatcheck.workloads.text.writing.insights import mood, notable, percent, plural, stopped
-from coatcheck.workloads.text.writing.markdown import quoted
-from coatcheck.workloads.text.writing.quotes import SIDES, quotes
+from coatcheck.workloads.text.writing.insights import WORDS_TRIED, Point, mood, notable, percent, plural, stopped
+from coatcheck.workloads.text.writing.markdown import escaped, quoted
+from coatcheck.workloads.text.writing.quotes import SIDES, Quoter
 
 
-def key_similarities(topic: Topic, terms: Sequence[str], change: Change) -> list[str]:
-    if change.only_in:
-        return [
-            f"The sets have nothing in common here: the topic's {plural(topic.size, 'comment')} "
-            f"{'is' if topic.size == 1 else 'are all'} in the {change.only_in}.",
-            f"Within that set, {mood(topic)}.",
-        ]
-    old, new = topic.within("baseline"), topic.within("comparison")
-    sentences = (_common_mood(old, new), _common_terms(old, new, terms), _voices(old, new))
-    return [sentence for sentence in sentences if sentence]
+class Contrast:
+    def __init__(self, topic: Topic, change: Change, points: list[Point], findings: Findings) -> None:
+        self._topic, self._change, self._findings = topic, change, findings
+        self._old, self._new = topic.within("baseline"), topic.within("comparison")
+        self._uses = {point.word: _by_set(point) for point in points}
+        given = findings.request.set_names
+        self._names: dict[SetName, str] = {
+            "baseline": escaped(given.baseline) if given else "the baseline",
+            "comparison": escaped(given.comparison) if given else "the comparison",
+        }
 
+    def similarities(self) -> list[str]:
+        size = self._topic.size
+        if not size:
+            return [f"No comment in {self._names['baseline']} or in {self._names['comparison']} raises this."]
+        if only := self._change.only_in:
+            return [
+                f"The sets have nothing in common here: the topic's {plural(size, 'comment')} "
+                f"{'is' if size == 1 else 'are all'} in {self._names[only]}.",
+                f"Within that set, {mood(self._topic)}.",
+            ]
+        return list(filter(None, (self._common_mood(), self._common_points(), self._voices())))
 
-def key_differences(topic: Topic, terms: Sequence[str], change: Change, set_sizes: Counter[SetName]) -> list[str]:
-    old, new = topic.within("baseline"), topic.within("comparison")
-    before = f"**{percent(change.baseline_share)}** of the baseline ({old.size:,} of {set_sizes['baseline']:,})"
-    after = f"**{percent(change.comparison_share)}** of the comparison ({new.size:,} of {set_sizes['comparison']:,})"
-    if change.significant:
+    def differences(self) -> list[str]:
+        if not self._topic.size:
+            return [self._share()]
+        if only := self._change.only_in:
+            return [
+                stopped(f"This comes up **only in {self._names[only]}**, as in {self._quote(self._topic)}"),
+                self._share(),
+            ]
+        return list(filter(None, (self._share(), self._mood_shift(), self._point_shift())))
+
+    def _share(self) -> str:
+        change, sizes = self._change, self._findings.set_sizes
+        if silent := [name for key, name in self._names.items() if not sizes[key]]:
+            return f"Nobody answered in {' or in '.join(silent)}, so the shares cannot be compared."
+        before, after = (
+            f"**{percent(side.size / sizes[key])}** in {name} ({side.size:,} of {sizes[key]:,})"
+            for (key, name), side in zip(self._names.items(), (self._old, self._new), strict=True)
+        )
+        if not change.significant:
+            return f"The share shows no significant change, at {before} and {after}."
         direction = "rises" if change.comparison_share > change.baseline_share else "falls"
-        share = f"The share **{direction} significantly**, from {before} to {after}, {_p(change.p_value)}."
-    else:
-        share = f"The share shows no significant change, at {before} and {after}."
-    if change.only_in:
-        return [stopped(f"**Only the {change.only_in}** raises this, as in {quoted(quotes(topic)[0])}"), share]
-    sentences = (share, _mood_shift(old, new, change), _term_shift(old, new, terms))
-    return [sentence for sentence in sentences if sentence]
+        return f"The share **{direction} significantly**, from {before} to {after}, {_p(change.p_value)}."
+
+    def _common_mood(self) -> str:
+        old, new, shared = self._old, self._new, self._old.sentiment
+        if 2 * old.tally[shared] > old.size and 2 * new.tally[shared] > new.size:
+            return f"Both sets are mostly {shared} about this: {self._both(old.tally[shared], new.tally[shared])}."
+        before, after = self._names.values()
+        return (
+            f"Both sets raise this, with **{plural(old.size, 'comment')}** in {before} and **{new.size:,}** in {after}."
+        )
+
+    def _common_points(self) -> str | None:
+        first, second = self._names.values()
+        parts = [
+            f"{quoted(word)} (**{before:,}** in {first}, **{after:,}** in {second})"
+            for word, (before, after) in self._uses.items()
+            if notable(before, self._old) and notable(after, self._new)
+        ]
+        return f"Both mention {listed(parts[:2])}." if parts else None
+
+    def _voices(self) -> str:
+        before, after = self._quote(self._old), self._quote(self._new)
+        if before == after:
+            return stopped(f"Comments in both read {before}")
+        first, second = self._names.values()
+        return stopped(f"A comment in {first} reads {before}, and one in {second} reads {after}")
+
+    def _mood_shift(self) -> str:
+        old, new = self._old, self._new
+        gaps = {side: new.tally[side] / new.size - old.tally[side] / old.size for side in SIDES}
+        side = max(gaps, key=lambda side: abs(gaps[side])) if any(gaps.values()) else old.sentiment
+        counts = f"{side} comments are {self._both(old.tally[side], new.tally[side])}"
+        if not self._change.sentiment_significant:
+            return f"The tone shows no significant change: {counts}."
+        direction = "more" if gaps[side] > 0 else "less"
+        return f"The tone turns **{direction} {side}**: {counts}, {_p(self._change.sentiment_p_value)}."
+
+    def _point_shift(self) -> str | None:
+        for word, (before, after) in self._uses.items():
+            if fisher(before, self._old.size, after, self._new.size) * WORDS_TRIED < SIGNIFICANCE:
+                return f"Mentions of {quoted(word)} differ: {self._both(before, after)}."
+        return None
+
+    def _both(self, before: int, after: int) -> str:
+        first, second = self._names.values()
+        return f"**{before:,} of {self._old.size:,}** in {first} and **{after:,} of {self._new.size:,}** in {second}"
+
+    def _quote(self, topic: Topic) -> str:
+        return quoted(Quoter(topic, self._findings.masker).typical(1)[0])
 
 
-def _common_mood(old: Topic, new: Topic) -> str:
-    shared = old.sentiment
-    if shared == new.sentiment and 2 * old.tally[shared] > old.size and 2 * new.tally[shared] > new.size:
-        return f"Both sets are mostly {shared} about this: {_both(old.tally[shared], old, new.tally[shared], new)}."
-    return f"The baseline has **{plural(old.size, 'comment')}** on this, and the comparison has **{new.size:,}**."
-
-
-def _common_terms(old: Topic, new: Topic, terms: Sequence[str]) -> str | None:
-    counts = {term: (old.mentioning(term.lower()), new.mentioning(term.lower())) for term in terms}
-    shared = [term for term, (before, after) in counts.items() if notable(before, old) and notable(after, new)]
-    shared.sort(key=lambda term: -min(counts[term]))
-    parts = [f"{quoted(term)} (**{counts[term][0]:,}** then **{counts[term][1]:,}** comments)" for term in shared[:2]]
-    return f"Both mention {listed(parts)}." if parts else None
-
-
-def _voices(old: Topic, new: Topic) -> str:
-    before, after = quoted(quotes(old)[0]), quoted(quotes(new)[0])
-    if before == after:
-        return stopped(f"Comments in both read {before}")
-    return stopped(f"A baseline comment reads {before}, and one in the comparison reads {after}")
-
-
-def _mood_shift(old: Topic, new: Topic, change: Change) -> str:
-    gaps = {side: new.tally[side] / new.size - old.tally[side] / old.size for side in SIDES}
-    side = max(gaps, key=lambda side: abs(gaps[side])) if any(gaps.values()) else old.sentiment
-    counts = f"{side} comments are {_both(old.tally[side], old, new.tally[side], new)}"
-    if not change.sentiment_significant:
-        return f"The tone shows no significant change: {counts}."
-    direction = "more" if gaps[side] > 0 else "less"
-    return f"The tone turns **{direction} {side}**: {counts}, {_p(change.sentiment_p_value)}."
-
-
-def _term_shift(old: Topic, new: Topic, terms: Sequence[str]) -> str | None:
-    for term in terms:
-        before, after = old.mentioning(term.lower()), new.mentioning(term.lower())
-        if fisher(before, old.size, after, new.size) * len(terms) < SIGNIFICANCE:
-            return f"Mentions of {quoted(term)} differ: {_both(before, old, after, new)}."
-    return None
-
-
-def _both(before: int, old: Topic, after: int, new: Topic) -> str:
-    return f"**{before:,} of {old.size:,}** in the baseline and **{after:,} of {new.size:,}** in the comparison"
+def _by_set(point: Point) -> tuple[int, int]:
+    before = sum(comment.set == "baseline" for comment in point.comments)
+    return before, len(point.comments) - before
 
 
 def _p(p_value: float) -> str:

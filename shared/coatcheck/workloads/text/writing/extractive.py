@@ -2,20 +2,13 @@
 
 from dataclasses import dataclass
 
-from coatcheck.workloads.text.english import words
 from coatcheck.workloads.text.models import Change
 from coatcheck.workloads.text.statistics.findings import Findings
-from coatcheck.workloads.text.topics.topic import Topic
-from coatcheck.workloads.text.writing.contrasts import key_differences, key_similarities
-from coatcheck.workloads.text.writing.insights import key_insights, recurring_terms
-from coatcheck.workloads.text.writing.quotes import quotes
-from coatcheck.workloads.text.writing.titles import Namer, Read
-from coatcheck.workloads.text.writing.vocabulary import Vocabulary, sample, stem_shares
-
-# Samples bound the cost of choosing words, however large the survey.
-_TOPIC_SAMPLE = 100
-_SURVEY_SAMPLE = 1000
-_COMMON_TO_ALL = 0.7
+from coatcheck.workloads.text.writing.contrasts import Contrast
+from coatcheck.workloads.text.writing.insights import key_insights, recurring_points
+from coatcheck.workloads.text.writing.quotes import Quoter
+from coatcheck.workloads.text.writing.terms import Survey, Terms
+from coatcheck.workloads.text.writing.titles import Encode, group_titles, topic_titles
 
 
 @dataclass(frozen=True)
@@ -36,31 +29,21 @@ class Writing:
     group_titles: list[str]
 
 
-def write(findings: Findings, theme: str, read: Read) -> Writing:
-    """Write with the answers' own words."""
-    # With one or two topics, what nearly everyone says may be the topic itself.
-    everyone = [member.passage for member in findings.members] if len(findings.topics) > 2 else []
-    survey = stem_shares(sample(everyone, _SURVEY_SAMPLE))
-    context = words.stems_in(theme) | {stem for stem, share in survey.items() if share > _COMMON_TO_ALL}
-
-    topics = findings.topics
-    vocabularies = [Vocabulary.of(sample([m.passage for m in topic.members], _TOPIC_SAMPLE)) for topic in topics]
-    namer = Namer(topics, vocabularies, context, read)
-    titles = namer.name_topics()
+def write(findings: Findings, encode: Encode) -> Writing:
+    """Write from the answers themselves, with no language model."""
+    survey = Survey([Terms(topic, findings.masker) for topic in findings.topics], findings.request.theme)
+    titles = topic_titles(survey, encode)
     clusters = [
-        _wording(title, topic, recurring_terms(vocabulary, survey, context | words.stems_in(title)), change, findings)
-        for title, topic, vocabulary, change in zip(titles, topics, vocabularies, findings.changes, strict=True)
+        _wording(title.text, terms, survey, change, findings)
+        for title, terms, change in zip(titles, survey.topics, findings.changes, strict=True)
     ]
-    return Writing("extractive", clusters, namer.name_groups(findings.groups, titles))
+    return Writing("extractive", clusters, group_titles(findings.groups, findings.topics, titles))
 
 
-def _wording(title: str, topic: Topic, terms: list[str], change: Change | None, findings: Findings) -> Wording:
-    shown = [findings.masker.mask(quote) for quote in quotes(topic)]
+def _wording(title: str, terms: Terms, survey: Survey, change: Change | None, findings: Findings) -> Wording:
+    topic, points = terms.topic, recurring_points(terms, survey, title)
+    quoter = Quoter(topic, findings.masker)
     if change is None:
-        return Wording(title, shown, insights=key_insights(topic, terms, len(findings.answered)))
-    return Wording(
-        title,
-        shown,
-        similarities=key_similarities(topic, terms, change),
-        differences=key_differences(topic, terms, change, findings.set_sizes),
-    )
+        return Wording(title, quoter.typical(), insights=key_insights(topic, points, quoter, len(findings.answered)))
+    contrast = Contrast(topic, change, points, findings)
+    return Wording(title, quoter.typical(), similarities=contrast.similarities(), differences=contrast.differences())

@@ -1,55 +1,58 @@
 """The Markdown sentences about a topic. Each rests on a count of comments or on a quote."""
 
-from collections import Counter
-from collections.abc import Sequence
+from itertools import islice
 from math import sqrt
+from typing import NamedTuple
 
-from coatcheck.workloads.text.english import words
-from coatcheck.workloads.text.english.phrases import Words
+from coatcheck.workloads.text.english import lexicon
 from coatcheck.workloads.text.english.words import listed
-from coatcheck.workloads.text.topics.topic import Topic
+from coatcheck.workloads.text.reading.rows import Comment
+from coatcheck.workloads.text.topics.topic import Member, Topic
 from coatcheck.workloads.text.writing.markdown import quoted
-from coatcheck.workloads.text.writing.quotes import SIDES, plainly, quotes
-from coatcheck.workloads.text.writing.vocabulary import Vocabulary
+from coatcheck.workloads.text.writing.quotes import SIDES, Quoter, tone_of_words
+from coatcheck.workloads.text.writing.terms import Survey, Terms
 
-_TERMS = 6
-_QUALITIES = sorted((words.PRAISE | words.BLAME) - words.word_set("good great nice fine best bad"))
+WORDS_TRIED = 6
+_POINTS = 3
 
 
-def key_insights(topic: Topic, terms: Sequence[str], comments: int) -> list[str]:
-    """How many and in what mood, which details recur, and how people put it."""
+class Point(NamedTuple):
+    """A word that recurs in a topic, with all who use it there, in the singular or the plural."""
+
+    word: str
+    members: list[Member]
+    comments: set[Comment]
+
+
+def recurring_points(terms: Terms, survey: Survey, title: str) -> list[Point]:
+    """The most frequent first. Two words that nearly always come together make one point."""
+    points: list[Point] = []
+    for word in islice(survey.telling_words(terms, besides=title), WORDS_TRIED):
+        forms = {word, lexicon.singular(word.lower()), lexicon.plural(lexicon.singular(word.lower()))}
+        members = [member for member in terms.topic.members if not forms.isdisjoint(member.passage.words)]
+        comments = {comment for member in members for comment in member.passage.comments}
+        is_new = all(3 * len(comments & point.comments) < 2 * len(comments | point.comments) for point in points)
+        if is_new and notable(len(comments), terms.topic) and len(members) > 1:
+            points.append(Point(word, members, comments))
+    return sorted(points, key=lambda point: -len(point.comments))
+
+
+def key_insights(topic: Topic, points: list[Point], quoter: Quoter, answered: int) -> list[str]:
+    """How many and in what mood, which points recur, and what those say who disagree."""
+    if not topic.size:
+        return [f"**0 of {plural(answered, 'comment')}** raise this."]
     raise_it = "raises" if topic.size == 1 else "raise"
-    reach = f"**{topic.size:,} of {plural(comments, 'comment')}** ({percent(topic.size / comments)}) {raise_it} this"
-    opening = f"{reach}; {mood(topic)}."
-    typical, *others = quotes(topic)
-    contrast = _both_sides(topic)
-    voices = contrast or _typical(topic, typical)
-    if details := _details(topic, terms):
-        return [opening, details, voices]
-    if contrast or not others:
-        return [opening, voices]
-    return [opening, voices, stopped(f"Another reads {quoted(others[0])}")]
-
-
-def recurring_terms(vocabulary: Vocabulary, survey: dict[str, float], said: frozenset[str]) -> list[str]:
-    """Things and qualities that this topic names more than the survey does, beyond the stems `said` already."""
-    qualities = [(word,) for word in _QUALITIES if vocabulary.usage[(word,)] > 1]
-    weights: dict[Words, float] = {}
-    for term in (*vocabulary.things, *qualities):
-        share = (vocabulary.things[term] or vocabulary.usage[term]) / vocabulary.size
-        usual = min(survey.get(stem, 0) for stem in words.stems(term))
-        weights[term] = (share - 1.5 * usual) * len(term)
-    terms: list[str] = []
-    for term in sorted(weights, key=lambda term: -weights[term]):
-        if len(terms) < _TERMS and weights[term] > 0 and not words.stems(term) <= said:
-            terms.append(vocabulary.spell(term))
-            said |= words.stems(term)
-    return terms
+    reach = f"**{topic.size:,} of {plural(answered, 'comment')}** ({percent(topic.size / answered)}) {raise_it} this"
+    dissent = _dissent(topic, quoter)
+    said = [_point(point, quoter) for point in points[:_POINTS]]
+    details = f"Of these, {listed(said)}." if said else None
+    typical = None if details and dissent else _typical(topic, quoter)
+    return list(filter(None, (f"{reach}; {mood(topic)}.", details, typical, dissent)))
 
 
 def notable(count: int, topic: Topic) -> bool:
-    """Whether so many comments are a pattern: 2 of 6, 3 of 15, 5 of 40, and a tenth of a large topic."""
-    return count >= max(2, 0.75 * sqrt(topic.size), topic.size / 10)
+    """Whether so many comments are a pattern: 2 of 15, 3 of 30, 5 of 100, and a twentieth of a large topic."""
+    return count >= max(2, sqrt(topic.size) / 2, topic.size / 20)
 
 
 def mood(topic: Topic) -> str:
@@ -62,31 +65,29 @@ def mood(topic: Topic) -> str:
     return f"the tone is mixed, with {listed([f'{most:,} {first}', *rest])}"
 
 
-def _details(topic: Topic, terms: Sequence[str]) -> str | None:
-    counts = Counter({term: topic.mentioning(term.lower()) for term in terms})
-    named = [(term, count) for term, count in counts.most_common(3) if notable(count, topic)]
-    if not named:
+def _point(point: Point, quoter: Quoter) -> str:
+    example = quoter.example(point.members)
+    return f"**{len(point.comments):,}** mention {quoted(point.word)}" + (f" ({quoted(example)})" if example else "")
+
+
+def _typical(topic: Topic, quoter: Quoter) -> str | None:
+    commonest = max(topic.members, key=lambda member: len(member.passage.comments))
+    repeats = len(commonest.passage.comments)
+    if notable(repeats, topic) and (quote := quoter.example([commonest])):
+        return stopped(f"**{repeats:,}** say {quoted(quote)}")
+    quote = quoter.example(quoter.usual())
+    one = "It" if topic.size == 1 else "A typical one" if 2 * topic.tally[topic.sentiment] > topic.size else "One"
+    return quote and stopped(f"{one} reads {quoted(quote)}")
+
+
+def _dissent(topic: Topic, quoter: Quoter) -> str | None:
+    """The smaller side, if it is a fair part and has a passage near the topic's centre whose tone is beyond doubt."""
+    side = min(SIDES, key=lambda side: topic.tally[side])
+    if topic.tally[side] < max(2, topic.size / 7):
         return None
-    parts = [f"**{count:,}** {'' if i else 'mention '}{quoted(term)}" for i, (term, count) in enumerate(named)]
-    return f"Of these, {listed(parts)}."
-
-
-def _typical(topic: Topic, quote: str) -> str:
-    repeats = sum(len(member.passage.comments) for member in topic.members if member.passage.text == quote)
-    one = "A typical one" if 2 * topic.tally[topic.sentiment] > topic.size else "One"
-    opening = f"**{repeats:,}** read" if repeats > 1 else "It reads" if topic.size == 1 else f"{one} reads"
-    return stopped(f"{opening} {quoted(quote)}")
-
-
-def _both_sides(topic: Topic) -> str | None:
-    """A voice from each side, if opinion is split and each side has a sentence whose tone is beyond doubt."""
-    sides = sorted(SIDES, key=lambda side: -topic.tally[side])
-    if topic.tally[sides[1]] < max(3, topic.size / 4):
-        return None
-    first, second = (plainly(topic, side) for side in sides)
-    if not (first and second):
-        return None
-    return stopped(f"A {sides[0]} one reads {quoted(first)}, while a {sides[1]} one reads {quoted(second)}")
+    core = topic.members[: max(10, 3 * len(topic.members) // 4)]
+    quote = quoter.example(member for member in core if side == member.sentiment == tone_of_words(member))
+    return quote and stopped(f"One of the **{topic.tally[side]:,}** {side} comments reads {quoted(quote)}")
 
 
 def stopped(sentence: str) -> str:

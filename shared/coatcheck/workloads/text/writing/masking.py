@@ -1,13 +1,16 @@
 """Makes respondents' text safe to show. Whatever quotes them, but for the exports, goes through a `Masker`."""
 
+import re
 from collections.abc import Iterable
 
 from coatcheck.workloads.text.english.abuse import ABUSE
 from coatcheck.workloads.text.english.names import NameFinder
 from coatcheck.workloads.text.english.personal_details import Detail, personal_details
 from coatcheck.workloads.text.reading.markup import without_markup
-from coatcheck.workloads.text.reading.passages import Occurrence
+from coatcheck.workloads.text.reading.passages import Occurrence, Passage
 from coatcheck.workloads.text.reading.rows import Row
+
+PLACEHOLDER = re.compile(r"\[[a-z ]+\]")
 
 # Names are learned from the openings of an even sample of rows, which bounds the cost.
 _OPENING = 2_000
@@ -22,23 +25,26 @@ class Masker:
     def __init__(self, rows: Iterable[Row]) -> None:
         texts = sorted({row.text[:_OPENING] for row in rows})
         self._names = NameFinder(map(without_markup, texts[:: 1 + sum(map(len, texts)) // _LEARNED_CHARACTERS]))
+        self._shown: dict[Passage, str] = {}
+
+    def show(self, passage: Passage) -> str:
+        """Its commonest spelling, masked."""
+        if passage not in self._shown:
+            self._shown[passage] = self.mask(next(found for found in passage.occurrences if found.text == passage.text))
+        return self._shown[passage]
 
     def mask(self, text: str | Occurrence) -> str:
         """Pass a passage as its occurrence, so that the words around it count: "Dr." may end the passage before."""
         before, text, after = ("", text, "") if isinstance(text, str) else _in_context(text)
         whole = before + text + after
         position, stop = len(before), len(before) + len(text)
-        parts = []
+        parts: list[str] = []
         for start, end, kind in sorted(self._details(whole), key=lambda detail: (detail.start, -detail.end)):
             if start < stop and end > position:
                 if start >= position or not parts:
                     parts += [whole[position:start], f"[{kind}]"]
                 position = end
         return "".join(parts) + whole[position:stop]
-
-    def is_ordinary(self, word: str) -> bool:
-        """Whether a lower-case word is surely no name."""
-        return self._names.is_ordinary(word)
 
     def _details(self, text: str) -> list[Detail]:
         return [

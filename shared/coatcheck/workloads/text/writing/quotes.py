@@ -1,38 +1,77 @@
-"""Choosing the sentences that speak for a topic."""
+"""Chooses the passages that speak for a topic. Every quote is masked."""
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from coatcheck.workloads.text.english import words
+from coatcheck.workloads.text.english.abuse import ABUSE
 from coatcheck.workloads.text.models import Sentiment
+from coatcheck.workloads.text.reading.passages import Passage
 from coatcheck.workloads.text.topics.topic import Member, Topic
+from coatcheck.workloads.text.writing.masking import PLACEHOLDER, Masker
 
 MAX_QUOTE = 240
 SIDES: tuple[Sentiment, ...] = ("negative", "positive")
 
-_CONSIDERED = 30
+_CONSIDERED = 20
 _SAME_POINT = 0.8  # cosine similarity
-# Signs of haste: no capital, a second sentence, a slash, a stray letter, a doubled word, a misplaced comma or stop.
-_ROUGH = re.compile(r"^[a-z]|[.!?]\s*[^\W\d]|/| [b-hj-z] |\b(\w+) \1\b| [,.]|,[^\W\d]")
+# Signs of haste: a second sentence, a slash, a stray letter, a doubled word, a misplaced comma or stop.
+_ROUGH = re.compile(r"[.!?]\s*[^\W\d]|/| [b-hj-z]\b|\b(\w+) \1\b| [,.]|,[^\W\d]")
+_LEANS_BACK = words.CONJUNCTIONS | words.JOINERS | words.PREPOSITIONS
+_LEANS_FORWARD = _LEANS_BACK | words.DETERMINERS | words.AUXILIARIES
 _COMPLAINTS = words.BLAME | words.word_set("too should")
-_HEDGES = words.NEGATIONS | words.word_set("but although though however if")
 
 
-def quotes(topic: Topic, sentiment: Sentiment | None = None) -> list[str]:
-    """Up to three typical sentences, no two alike, in the given sentiment or else the topic's own where possible."""
-    wanted = sentiment or topic.sentiment
-    pool = [member for member in topic.members if member.sentiment == wanted] or topic.members
-    chosen: list[Member] = []
-    for member in _best_first(pool, topic):
-        if len(chosen) < 3 and not any(_same_point(member, other) for other in chosen):
-            chosen.append(member)
-    return [shorten(member.passage.text, MAX_QUOTE) for member in chosen]
+class Quoter:
+    """Quotes one topic, and does not give the same quote twice."""
 
+    def __init__(self, topic: Topic, masker: Masker) -> None:
+        self._topic, self._masker = topic, masker
+        self._given: set[Passage] = set()
 
-def plainly(topic: Topic, side: Sentiment) -> str | None:
-    """A typical, tidy sentence that both the model and its own words put on one side."""
-    core = topic.members[: max(10, len(topic.members) // 2)]
-    pool = [member for member in core if member.sentiment == side and _clarity(member) > 0 and _flaws(member) < 0.05]
-    return shorten(_best_first(pool, topic)[0].passage.text, MAX_QUOTE) if pool else None
+    def typical(self, most: int = 3) -> list[str]:
+        """No two are alike."""
+        chosen: list[Member] = []
+        for member in self._best_first(self.usual()):
+            if not any(_same_point(member, other) for other in chosen):
+                chosen.append(member)
+            if len(chosen) == most:
+                break
+        return list(dict.fromkeys(map(self._shown, chosen)))
+
+    def usual(self) -> list[Member]:
+        """The members that share the topic's sentiment, if most comments do."""
+        topic = self._topic
+        agreed = 2 * topic.tally[topic.sentiment] > topic.size
+        return [member for member in topic.members if agreed and member.sentiment == topic.sentiment] or topic.members
+
+    def example(self, members: Iterable[Member]) -> str | None:
+        """The best of these that has not been an example yet."""
+        best = next(self._best_first([member for member in members if member.passage not in self._given]), None)
+        if best is None:
+            return None
+        self._given.add(best.passage)
+        return self._shown(best)
+
+    def _shown(self, member: Member) -> str:
+        return shorten(self._masker.show(member.passage), MAX_QUOTE)
+
+    def _best_first(self, members: list[Member]) -> Iterator[Member]:
+        """Abuse is quoted only where there is nothing else. Masking is slow, so it is done only as far as is read."""
+        civil = list(
+            islice((member for member in members if not ABUSE.search(member.passage.text[:MAX_QUOTE])), _CONSIDERED)
+        )
+        ranked = sorted(
+            civil or members[:1], key=lambda member: _flaws(member) - float(member.vector @ self._topic.centroid)
+        )
+        masked = []
+        for member in ranked:
+            if PLACEHOLDER.search(self._shown(member)):
+                masked.append(member)
+            else:
+                yield member
+        yield from masked
 
 
 def shorten(text: str, limit: int) -> str:
@@ -42,29 +81,28 @@ def shorten(text: str, limit: int) -> str:
     return text[: cut if cut > 0 else limit - 1].rstrip() + "…"
 
 
-def _best_first(pool: list[Member], topic: Topic) -> list[Member]:
-    return sorted(pool[:_CONSIDERED], key=lambda member: _flaws(member) - float(member.vector @ topic.centroid))
+def tone_of_words(member: Member) -> Sentiment:
+    """A second opinion beside the model's. It is neutral unless the words point one way."""
+    said = member.passage.words
+    praises, complains = not words.PRAISE.isdisjoint(said), not _COMPLAINTS.isdisjoint(said)
+    if praises == complains:
+        return "neutral"
+    return "positive" if praises == words.NEGATIONS.isdisjoint(said) else "negative"
 
 
 def _flaws(member: Member) -> float:
-    """On the scale of cosine similarity. The ideal is one tidy sentence, of one tone, that adds to the title."""
-    answer, length = member.passage, len(member.passage.words)
+    """On the scale of cosine similarity. The ideal is one tidy sentence that stands alone and adds to the title."""
+    text, said = member.passage.text[:MAX_QUOTE], member.passage.words or [""]
     return (
-        0.08 * len(_ROUGH.findall(answer.text[:MAX_QUOTE]))
-        + 0.01 * max(0, length - 16)
-        + 0.05 * max(0, 6 - length) * (len(answer.comments) < 5)
-        - 0.07 * _clarity(member)
+        0.08 * len(_ROUGH.findall(text))
+        + 0.1 * (text[:1].islower() or text.isupper() or not text[:1].isalnum())
+        + 0.1 * (said[0] in _LEANS_BACK)
+        + 0.2 * (said[-1] in _LEANS_FORWARD)
+        + 0.04 * text[-1:].isalnum()
+        + 0.01 * max(0, len(said) - 14)
+        + 0.06 * max(0, 6 - len(said)) * (member.passage.count < 5)
+        + 0.15 * (tone_of_words(member) not in ("neutral", member.sentiment))
     )
-
-
-def _clarity(member: Member) -> int:
-    """Above 0 if its words bear out its sentiment; below if it is mixed, or the model may have misjudged it."""
-    said = member.passage.words
-    praises, complains = words.praises(said), not _COMPLAINTS.isdisjoint(said)
-    if member.sentiment == "neutral":
-        return -(praises or complains)
-    agrees, disagrees = (praises, complains) if member.sentiment == "positive" else (complains, praises)
-    return -2 if disagrees else agrees and _HEDGES.isdisjoint(said)
 
 
 def _same_point(one: Member, other: Member) -> bool:

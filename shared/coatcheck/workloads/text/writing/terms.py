@@ -1,0 +1,138 @@
+"""What each topic's passages name and say. It guides the choice of words; no count in a result comes from it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from coatcheck.workloads.text.english import lexicon, words
+from coatcheck.workloads.text.english.phrases import absent_words, kind_of, noun_phrases
+from coatcheck.workloads.text.reading.passages import Passage
+from coatcheck.workloads.text.topics.topic import Topic
+from coatcheck.workloads.text.writing.masking import PLACEHOLDER, Masker
+
+# These bound the cost, however large the survey.
+_SAMPLE = 40
+_READ_CHARACTERS = 300
+_CHECKED_PASSAGES = 6
+
+_SHOUTED = re.compile(r"\b[A-Z]{6,}\b")
+_DIGIT = re.compile(r"[\d@]")
+_EDITORS_MARK = re.compile(r"\[.*?\]")
+
+Users = set[int]
+"""The passages that use a term, as their places in the sample."""
+
+
+class Terms:
+    """The words of an even sample of one topic. They are kept in lower case and in the singular."""
+
+    def __init__(self, topic: Topic, masker: Masker) -> None:
+        said = [member.passage for member in topic.members for _ in member.passage.occurrences]
+        size = min(len(said), _SAMPLE)
+        self.topic, self.masker = topic, masker
+        self.sample = [said[place * len(said) // size] for place in range(size)]
+        self.words: dict[str, Users] = defaultdict(set)
+        self.aspects: dict[str, Users] = defaultdict(set)
+        self.absent: dict[str, Users] = defaultdict(set)
+        self.subjects: dict[str, Counter[str]] = defaultdict(Counter)
+        """Each noun phrase, with its spellings."""
+        for place, passage in enumerate(self.sample):
+            self._read(place, _without_names(passage))
+
+    def _read(self, place: int, text: str) -> None:
+        for phrase in noun_phrases(text):
+            self.subjects[" ".join([*phrase[:-1], lexicon.singular(phrase[-1].lower())]).lower()][" ".join(phrase)] += 1
+        said = words.split(text := text.lower().replace("-", " ").replace("’", "'"))
+        singulars = list(map(lexicon.singular, said))
+        for word in singulars:
+            self.words[word].add(place)
+        for cue in lexicon.ASPECTS.keys() & {*said, *singulars, *map(" ".join, pairwise(said))}:
+            for aspect in lexicon.ASPECTS[cue]:
+                self.aspects[aspect].add(place)
+        for word in absent_words(text):
+            self.absent[lexicon.singular(word)].add(place)
+
+    def users(self, term: str) -> Users:
+        """The words may stand in any order, so "I lost my card" backs "lost card"."""
+        parts = term.replace("-", " ").split()
+        return set.intersection(*(self.words.get(lexicon.singular(part), set()) for part in parts))
+
+    def share(self, users: Users) -> float:
+        return len(users) / len(self.sample)
+
+    def recurs(self, users: Users, share: float) -> bool:
+        """One passage is enough only where there is no other."""
+        return len(users) >= max(min(2, len(self.sample)), share * len(self.sample))
+
+    def spell(self, term: str, plural: bool = True) -> str:
+        """A heading says "Drivers" and not "Driver", if a fair part of the passages count them."""
+        spellings = self.subjects.get(term) or Counter([term])
+        plurals = Counter({text: times for text, times in spellings.items() if text.lower() != term})
+        usual = plurals if plural and 8 * plurals.total() >= spellings.total() else spellings - plurals
+        # Many leave out the capitals of "SIM" or "India", but few add them where they do not belong.
+        return max(usual, key=lambda text: (usual[text] * (1 if text.islower() else 3), text), default=term)
+
+    def may_show(self, term: str) -> bool:
+        """Whether it is no part of a name, an address or an insult, judged where people wrote it."""
+        parts = term.replace("-", " ").split()
+        passages = [self.sample[place] for place in sorted(self.users(term))[:_CHECKED_PASSAGES]]
+        # Masking is slow, and would leave an everyday word that is in lower case and far from any address.
+        spaced = " ".join(f" {passage.text} " for passage in passages)
+        if all(lexicon.is_everyday(part) and f" {part}" in spaced for part in parts) and not _DIGIT.search(spaced):
+            return True
+        shown = [PLACEHOLDER.sub("", self.masker.show(passage)).lower() for passage in passages]
+        return all(stem in text for text in shown for stem in words.stems(parts))
+
+
+class Survey:
+    """Tells which terms belong to one topic, and which are used all over the survey."""
+
+    def __init__(self, topics: Sequence[Terms], theme: str) -> None:
+        self.topics = topics
+        self.theme = words.stems_in(theme)
+        """What the survey asked about tells no topic from another."""
+        self._uses: dict[str, float] = defaultdict(float)
+        for terms in topics:
+            weight = terms.topic.size / max(1, len(terms.sample))
+            # Where an aspect is named like a word, it stands for that word too.
+            for term, users in (terms.words | terms.aspects).items():
+                self._uses[term] += weight * len(users)
+
+    def ownership(self, term: str, terms: Terms) -> float:
+        """The part of all uses of a word or an aspect that fall in this topic."""
+        users = terms.aspects.get(term) or terms.words.get(term)
+        return terms.share(users) * terms.topic.size / self._uses[term] if users else 0
+
+    def telling_words(self, terms: Terms, besides: str) -> Iterator[str]:
+        """The words that recur in a topic and may be shown, with those first that set it apart most."""
+        said = self.theme | words.stems(map(lexicon.singular, words.split(besides.lower())))
+        recurring = [word for word, users in terms.words.items() if len(users) > 1 and _tells(word, terms)]
+        for word in sorted(
+            recurring, key=lambda word: (-len(terms.words[word]) * self.ownership(word, terms) ** 0.5, word)
+        ):
+            if not words.stems([word]) <= said and terms.may_show(word):
+                said |= words.stems([word])
+                passages = (terms.sample[place] for place in terms.words[word])
+                forms = Counter(
+                    form for passage in passages for form in passage.words if lexicon.singular(form) == word
+                )
+                yield from (form for form, _ in forms.most_common(1))
+
+
+def _tells(word: str, terms: Terms) -> bool:
+    """Whether it says something by itself, as "slot", "rude" and "cancelled" do, but "made" and "great" do not."""
+    return word not in words.EMPTY and (
+        word in terms.subjects or word in lexicon.ASPECTS or kind_of(word) in ("verdict", "modifier")
+    )
+
+
+def _without_names(passage: Passage) -> str:
+    """Also without the capitals that say nothing about a word."""
+    text = _EDITORS_MARK.sub(",", passage.text[:_READ_CHARACTERS])
+    text = passage.names.sub(",", text) if passage.names else text
+    if (text.isupper() or text.istitle()) and len(text) > 4:
+        return text.lower()
+    text = _SHOUTED.sub(lambda word: word[0].lower(), text)
+    first = text.partition(" ")[0]
+    return text[0].lower() + text[1:] if first.istitle() and first.lower() not in lexicon.PROPER_NOUNS else text
