@@ -15,7 +15,7 @@ PLACEHOLDER = re.compile(r"\[[a-z ]+\]")
 # Names are learned from the openings of an even sample of rows, which bounds the cost.
 _OPENING = 2_000
 _LEARNED_CHARACTERS = 500_000
-_MARGIN = 100
+_MARGIN = 40
 """Enough characters on each side of a passage to hold a detail that was cut in two."""
 
 

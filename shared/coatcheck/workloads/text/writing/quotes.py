@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from coatcheck.workloads.text.english import words
-from coatcheck.workloads.text.english.abuse import ABUSE
 from coatcheck.workloads.text.models import Sentiment
 from coatcheck.workloads.text.reading.passages import Passage
 from coatcheck.workloads.text.topics.topic import Member, Topic
@@ -14,7 +12,7 @@ from coatcheck.workloads.text.writing.masking import PLACEHOLDER, Masker
 MAX_QUOTE = 240
 SIDES: tuple[Sentiment, ...] = ("negative", "positive")
 
-_CONSIDERED = 20
+_CONSIDERED = 15
 _SAME_POINT = 0.8  # cosine similarity
 # Signs of haste: a second sentence, a slash, a stray letter, a doubled word, a misplaced comma or stop.
 _ROUGH = re.compile(r"[.!?]\s*[^\W\d]|/| [b-hj-z]\b|\b(\w+) \1\b| [,.]|,[^\W\d]")
@@ -29,6 +27,7 @@ class Quoter:
     def __init__(self, topic: Topic, masker: Masker) -> None:
         self._topic, self._masker = topic, masker
         self._given: set[Passage] = set()
+        self._costs: dict[Passage, float] = {}
 
     def typical(self, most: int = 3) -> list[str]:
         """No two are alike."""
@@ -47,9 +46,9 @@ class Quoter:
         return [member for member in topic.members if agreed and member.sentiment == topic.sentiment] or topic.members
 
     def example(self, members: Iterable[Member]) -> str | None:
-        """The best of these that has not been an example yet."""
+        """The best of these that has not been an example yet. It is abusive only if the topic's best quote is."""
         best = next(self._best_first([member for member in members if member.passage not in self._given]), None)
-        if best is None:
+        if best is None or ("[abuse]" in self._shown(best) and self._shown(best) not in self.typical(1)):
             return None
         self._given.add(best.passage)
         return self._shown(best)
@@ -58,20 +57,20 @@ class Quoter:
         return shorten(self._masker.show(member.passage), MAX_QUOTE)
 
     def _best_first(self, members: list[Member]) -> Iterator[Member]:
-        """Abuse is quoted only where there is nothing else. Masking is slow, so it is done only as far as is read."""
-        civil = list(
-            islice((member for member in members if not ABUSE.search(member.passage.text[:MAX_QUOTE])), _CONSIDERED)
-        )
-        ranked = sorted(
-            civil or members[:1], key=lambda member: _flaws(member) - float(member.vector @ self._topic.centroid)
-        )
-        masked = []
+        """Those that need a mask come last, and abuse only if there is nothing else."""
+        ranked, masked = sorted(members[:_CONSIDERED], key=self._cost), []
         for member in ranked:
             if PLACEHOLDER.search(self._shown(member)):
                 masked.append(member)
             else:
                 yield member
-        yield from masked
+        civil = [member for member in masked if "[abuse]" not in self._shown(member)]
+        yield from civil if civil or len(masked) < len(ranked) else masked[:1]
+
+    def _cost(self, member: Member) -> float:
+        if member.passage not in self._costs:
+            self._costs[member.passage] = _flaws(member) - float(member.vector @ self._topic.centroid)
+        return self._costs[member.passage]
 
 
 def shorten(text: str, limit: int) -> str:

@@ -72,7 +72,7 @@ def _subjects(terms: Terms, survey: Survey) -> list[_Name]:
     for subject, spellings in terms.subjects.items():
         users, parts = terms.users(subject), subject.replace("-", " ").split()
         # A word that is seldom used as a noun, or words that few put side by side, may be a slip of the rules.
-        if not terms.recurs(users, _COMMON) or 6 * spellings.total() < len(users):
+        if not terms.recurs(users, _COMMON) or 6 * len(spellings) < len(users):
             continue
         # A participle, as in "delayed flights", takes a side.
         if words.stems(parts) <= survey.theme or (divided and len(parts) > 1 and parts[0].endswith("ed")):
@@ -80,7 +80,7 @@ def _subjects(terms: Terms, survey: Survey) -> list[_Name]:
         merit = _merit(users, max(survey.ownership(lexicon.singular(part), terms) for part in parts), terms)
         if len(parts) > 1:
             # Of two orders of the same words, the usual one wins.
-            merit *= _TWO_WORDS + spellings.total() / 100
+            merit *= _TWO_WORDS + len(spellings) / 100
         names.append(_Name(subject, terms.spell(subject), users, merit))
     return [name for name in _leading(names) if terms.may_show(name.term)]
 

@@ -13,8 +13,8 @@ from coatcheck.workloads.text.writing.masking import PLACEHOLDER, Masker
 
 # These bound the cost, however large the survey.
 _SAMPLE = 40
-_READ_CHARACTERS = 300
-_CHECKED_PASSAGES = 6
+_READ_CHARACTERS = 200
+_CHECKED_PASSAGES = 4
 
 _SHOUTED = re.compile(r"\b[A-Z]{6,}\b")
 _DIGIT = re.compile(r"[\d@]")
@@ -35,14 +35,15 @@ class Terms:
         self.words: dict[str, Users] = defaultdict(set)
         self.aspects: dict[str, Users] = defaultdict(set)
         self.absent: dict[str, Users] = defaultdict(set)
-        self.subjects: dict[str, Counter[str]] = defaultdict(Counter)
-        """Each noun phrase, with its spellings."""
+        self.subjects: dict[str, list[str]] = defaultdict(list)
+        """Each noun phrase, with its spelling at each use."""
         for place, passage in enumerate(self.sample):
             self._read(place, _without_names(passage))
 
     def _read(self, place: int, text: str) -> None:
         for phrase in noun_phrases(text):
-            self.subjects[" ".join([*phrase[:-1], lexicon.singular(phrase[-1].lower())]).lower()][" ".join(phrase)] += 1
+            subject = " ".join([*phrase[:-1], lexicon.singular(phrase[-1].lower())]).lower()
+            self.subjects[subject].append(" ".join(phrase))
         said = words.split(text := text.lower().replace("-", " ").replace("’", "'"))
         singulars = list(map(lexicon.singular, said))
         for word in singulars:
@@ -67,7 +68,7 @@ class Terms:
 
     def spell(self, term: str, plural: bool = True) -> str:
         """A heading says "Drivers" and not "Driver", if a fair part of the passages count them."""
-        spellings = self.subjects.get(term) or Counter([term])
+        spellings = Counter(self.subjects[term])
         plurals = Counter({text: times for text, times in spellings.items() if text.lower() != term})
         usual = plurals if plural and 8 * plurals.total() >= spellings.total() else spellings - plurals
         # Many leave out the capitals of "SIM" or "India", but few add them where they do not belong.
@@ -78,8 +79,8 @@ class Terms:
         parts = term.replace("-", " ").split()
         passages = [self.sample[place] for place in sorted(self.users(term))[:_CHECKED_PASSAGES]]
         # Masking is slow, and would leave an everyday word that is in lower case and far from any address.
-        spaced = " ".join(f" {passage.text} " for passage in passages)
-        if all(lexicon.is_everyday(part) and f" {part}" in spaced for part in parts) and not _DIGIT.search(spaced):
+        plain = " ".join(passage.text for passage in passages if not _DIGIT.search(passage.text))
+        if all(lexicon.is_everyday(part) and f" {part}" in plain for part in parts):
             return True
         shown = [PLACEHOLDER.sub("", self.masker.show(passage)).lower() for passage in passages]
         return all(stem in text for text in shown for stem in words.stems(parts))
