@@ -19,7 +19,8 @@ _PERSON_DOES = r"""said|told|explained|helped|shouted|listened|greeted|ignored|a
     |(?:is|was|were|has\ been)\ (?:\w{2,10}\ )?(?:rude|kind|(?:un)?helpful|(?:un)?friendly|polite|patient|caring
     |lovely|(?:un)?professional|knowledgeable|attentive|dismissive|courteous|supportive|understanding|a\ star)"""
 
-_AFTER_TITLE = re.compile(rf"\b(?:(?:{_TITLE})\.?|(?:my|her|his|whose) name(?: is| was|'s)|name:)\s{{0,2}}$", re.I)
+_TITLED = re.compile(rf"\b(?:(?:{_TITLE})\b\.?|(?:my|her|his|whose) name(?: is| was|'s)|name:)\s{{0,2}}", re.I)
+_AFTER_TITLE = re.compile(f"{_TITLED.pattern}$", re.I)
 _AFTER_CUE = re.compile(rf"\b(?:{'|'.join(_ROLE.split())}|{_INTRODUCTION})[\s,:(-]{{1,3}}$", re.I | re.X)
 _BEFORE_CUE = re.compile(rf",?\ (?:{_PERSON_DOES})\b", re.I | re.X)
 _AFTER_ARTICLE = re.compile(r"\b(?:the|an?|this|my|our|in|at|on|st\.?|saint|san|new|queen|king) $", re.I)
@@ -58,12 +59,13 @@ class NameFinder:
 
     def find(self, text: str) -> Iterator[Span]:
         found = list(_WORD.finditer(text))
+        titled = {title.end() for title in _TITLED.finditer(text)}
         index, end = 0, 0
         while index < len(found):
             first = found[index]
-            listed = bool(end and _AND.fullmatch(text, end, first.start()))
-            run = self._run(text, found[index : index + _MAX_WORDS]) if self._may_start(text, first) else []
-            if run and self._names_someone(text, run, listed):
+            may_start = self._may_start(first[0]) or first.start() in titled
+            run = self._run(text, found[index : index + _MAX_WORDS]) if may_start else []
+            if run and self._names_someone(text, run, bool(end and _AND.fullmatch(text, end, first.start()))):
                 end = run[-1].end()
                 yield first.start(), end
                 index += len(run)
@@ -73,12 +75,12 @@ class NameFinder:
     def _is_name(self, word: str) -> bool:
         return word.partition("-")[0] in lexicon.NAMES or word in self._learned
 
-    def _may_start(self, text: str, word: re.Match[str]) -> bool:
-        lower = word[0].lower()
-        if self._is_name(lower) or lower in lexicon.WORD_NAMES or not lexicon.is_known(lower):
-            return True
-        is_initial = len(lower) == 1 and text.startswith(".", word.end())
-        return word[0][0].isupper() and (is_initial or lower not in words.STOP_WORDS)
+    def _may_start(self, word: str) -> bool:
+        """A quick test that most words fail. Only after a title can one of those start a name."""
+        lower = word.lower()
+        return self._is_name(lower) or (
+            word != lower and (len(word) == 1 or lower in lexicon.WORD_NAMES or not self.is_ordinary(lower))
+        )
 
     def _run(self, text: str, following: list[re.Match[str]]) -> list[re.Match[str]]:
         """The first word, and those after it that could belong to the same name."""

@@ -7,6 +7,8 @@ from typing import Literal
 
 from coatcheck.workloads.text.english import lexicon, words
 
+DENIALS = words.NEGATIONS | words.word_set("zero without free hardly")
+
 _MAX_WORDS = 3
 _NOUNS = ("noun", "noun or verb", "unknown")
 _BREAK = re.compile(r"[!?;()\"“”\n…—–]|[.,:](?!\d)|\s-+\s")
@@ -71,10 +73,12 @@ def kind_of(word: str) -> Kind:
         return "verdict"
     if not word[:1].isalpha() or word in words.STOP_WORDS or word in words.VERBS or "'" in word:
         return "other"
+    if word in lexicon.ADJECTIVES:
+        return "modifier"
     base, roots = lexicon.singular(word), lexicon.roots(word)
     if base in lexicon.NOUNS or base in lexicon.PROPER_NOUNS or lexicon.NOUN_ENDING.search(word):
         return "noun or verb" if base in lexicon.VERBS else "noun"
-    if word in lexicon.ADJECTIVES or word.endswith("ed"):
+    if word.endswith("ed"):
         return "modifier"
     if not lexicon.ADJECTIVES.isdisjoint(roots) or words.is_adjective(word):
         return "verdict"

@@ -78,6 +78,8 @@ def _subjects(terms: Terms, survey: Survey) -> list[_Name]:
         if words.stems(parts) <= survey.theme or (divided and len(parts) > 1 and parts[0].endswith("ed")):
             continue
         merit = _merit(users, max(survey.ownership(lexicon.singular(part), terms) for part in parts), terms)
+        if merit < _COMMON:
+            continue
         if len(parts) > 1:
             # Of two orders of the same words, the usual one wins.
             merit *= _TWO_WORDS + len(spellings) / 100

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from coatcheck.workloads.text.english import lexicon, words
-from coatcheck.workloads.text.english.phrases import absent_words, kind_of, noun_phrases
+from coatcheck.workloads.text.english.phrases import DENIALS, absent_words, kind_of, noun_phrases
 from coatcheck.workloads.text.reading.passages import Passage
 from coatcheck.workloads.text.topics.topic import Topic
 from coatcheck.workloads.text.writing.masking import PLACEHOLDER, Masker
@@ -51,7 +51,7 @@ class Terms:
         for cue in lexicon.ASPECTS.keys() & {*said, *singulars, *map(" ".join, pairwise(said))}:
             for aspect in lexicon.ASPECTS[cue]:
                 self.aspects[aspect].add(place)
-        for word in absent_words(text):
+        for word in absent_words(text) if DENIALS.intersection(said) else ():
             self.absent[lexicon.singular(word)].add(place)
 
     def users(self, term: str) -> Users:

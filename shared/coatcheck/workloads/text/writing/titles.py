@@ -15,7 +15,8 @@ from coatcheck.workloads.text.writing.terms import Survey, Terms
 MAX_TITLE = 60
 
 _SHORT_ANSWER_WORDS = 5
-_GENERAL = {"positive": "general praise", "negative": "general criticism", "neutral": "general remarks"}
+_VERDICTS = {"positive": "praise", "negative": "criticism"}
+_NO_SUBJECT = "general remarks"
 
 Encode = Callable[[list[str]], Vectors]
 
@@ -39,7 +40,7 @@ def topic_titles(survey: Survey, encode: Encode) -> list[Title]:
             titles[index] = title._replace(text=_claim(title.text, taken))
     for index, title in offers:
         if index not in titles:
-            titles[index] = title._replace(text=_claim(_told_apart(title.text, unnamed[index], survey), taken))
+            titles[index] = title._replace(text=_claim(_told_apart(title, unnamed[index], survey, taken), taken))
     return [titles[index] for index in range(len(survey.topics))]
 
 
@@ -50,12 +51,12 @@ def group_titles(groups: Sequence[list[int]], topics: Sequence[Topic], titles: S
     for group in groups:
         sizes: Counter[str] = Counter()
         for index in group:
-            sizes[titles[index].subject or _GENERAL["neutral"]] += topics[index].size
+            sizes[titles[index].subject or _NO_SUBJECT] += topics[index].size
         chosen: list[str] = []
         for subject, size in sizes.most_common():
             is_new = words.stems_in(subject).isdisjoint(words.stems_in(" ".join(chosen)))
             fits = len(chosen) < 3 and len(_joined([*chosen, subject])) <= MAX_TITLE
-            if not chosen or (is_new and fits and subject != _GENERAL["neutral"] and size >= sizes.total() / 10):
+            if not chosen or (is_new and fits and subject != _NO_SUBJECT and size >= sizes.total() / 10):
                 chosen.append(subject)
         name = _joined(chosen)
         names.append(_claim(f"{name} overall" if name.casefold() in taken else name, taken))
@@ -73,8 +74,11 @@ def _offers(terms: Terms, survey: Survey, headings: dict[str, Vectors]) -> list[
     if titles := [title for title in proposals(terms, survey, headings) if len(title.text) <= MAX_TITLE]:
         best = max(title.merit for title in titles)
         return [title for title in titles if title.merit >= best / 2]
-    agreed = 4 * topic.tally[topic.sentiment] >= 3 * topic.size
-    return [Title(_GENERAL[topic.sentiment if agreed else "neutral"], "")]
+    return [Title(f"general {_verdict(topic) or 'remarks'}", "")]
+
+
+def _verdict(topic: Topic) -> str | None:
+    return _VERDICTS.get(topic.sentiment) if 4 * topic.tally[topic.sentiment] >= 3 * topic.size else None
 
 
 def _common_answer(terms: Terms) -> str | None:
@@ -87,8 +91,11 @@ def _common_answer(terms: Terms) -> str | None:
     return None if unfit else text
 
 
-def _told_apart(text: str, terms: Terms, survey: Survey) -> str:
-    """Adds a word or a short passage of the topic's own, as in: General praise (“amazing”)."""
+def _told_apart(title: Title, terms: Terms, survey: Survey, taken: set[str]) -> str:
+    """Adds the topic's verdict, or else a word or a short passage of its own: General praise (“amazing”)."""
+    text, verdict = title.text, _verdict(terms.topic)
+    if title.subject and verdict and f"{text}: {verdict}".casefold() not in taken:
+        return f"{text}: {verdict}"
     own = next(survey.telling_words(terms, besides=text), None) or _typical(terms)
     longer = f"{text} (“{own}”)"
     return longer if len(longer) <= MAX_TITLE and _meaning(own) != _meaning(text) else text
