@@ -78,12 +78,11 @@ def _subjects(terms: Terms, survey: Survey) -> list[_Name]:
         if words.stems(parts) <= survey.theme or (divided and len(parts) > 1 and parts[0].endswith("ed")):
             continue
         merit = _merit(users, max(survey.ownership(lexicon.singular(part), terms) for part in parts), terms)
-        if merit < _COMMON:
-            continue
         if len(parts) > 1:
             # Of two orders of the same words, the usual one wins.
             merit *= _TWO_WORDS + len(spellings) / 100
-        names.append(_Name(subject, terms.spell(subject), users, merit))
+        if merit >= _COMMON:
+            names.append(_Name(subject, terms.spell(subject), users, merit))
     return [name for name in _leading(names) if terms.may_show(name.term)]
 
 
@@ -99,7 +98,7 @@ def _aspects(terms: Terms, survey: Survey, headings: dict[str, Vectors]) -> list
 
 
 def _covers(aspect: _Name, subject: _Name) -> bool:
-    """Such as "packaging" does "box"."""
+    """Whether the aspect says all that the subject does, as "packaging" does for "box"."""
     return aspect.term in lexicon.ASPECTS.get(subject.term, ()) and aspect.merit > 0.75 * subject.merit
 
 
