@@ -39,14 +39,18 @@ def print_outcome(job: JobView, as_json: bool) -> None:
 def print_jobs(jobs: Sequence[JobView]) -> None:
     if not console().is_terminal:
         for job in jobs:
-            print(plain(job.job_id), plain(job.workload), job.status, job.created_at.isoformat(), _took(job), sep="\t")
+            cells = job.job_id, job.workload, job.status, job.created_at.isoformat(), _took(job), job.label or ""
+            print(*map(plain, cells), sep="\t")
         return
     whole_id = Column("Job", no_wrap=True, min_width=36)  # it is there to be copied
-    table = Table(whole_id, "Workload", "Status", "Created", Column("Took", justify="right"), box=None)
+    label = Column("Label", overflow="fold")
+    table = Table(whole_id, "Workload", "Status", "Created", Column("Took", justify="right"), label, box=None)
     table.padding, table.pad_edge = (0, 2, 0, 0), False
     for job in jobs:
         created = f"{job.created_at.astimezone():%b %d %H:%M}"
-        table.add_row(styled(job.job_id), styled(job.workload), _status(job), created, _took(job))
+        table.add_row(
+            styled(job.job_id), styled(job.workload), _status(job), created, _took(job), styled(job.label or "")
+        )
     print_table(table)
 
 
@@ -65,6 +69,7 @@ def print_job(job: JobView) -> None:
     rows: dict[str, str | Text | None] = {
         "Job": job.job_id,
         "Workload": job.workload,
+        "Label": job.label,
         "Status": _status(job),
         "Stage": f"{job.stage}{percent}" if job.stage and job.result is None else None,
         "Error": f"{job.error.type}: {job.error.message}" if job.error else None,
@@ -72,6 +77,7 @@ def print_job(job: JobView) -> None:
         "Retry of": job.retry_of,
         "Cached": "yes" if job.cached else None,
         "Webhook": ": ".join(filter(None, [job.webhook.status, job.webhook.error])) if job.webhook else None,
+        "Files": ", ".join(file.name for file in job.files or ()),
         "Attempts": str(job.attempts),
         "Created": _time(job.created_at),
         "Ended": _time(job.completed_at or job.failed_at or job.cancelled_at),

@@ -1,5 +1,6 @@
 """The base of every document that crosses the API or rests in the table."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -18,6 +19,12 @@ class Model(BaseModel):
         allow_inf_nan=False,  # JSON has no way to store them
         defer_build=True,  # a cold start pays only for the models that it uses
     )
+
+    @classmethod
+    def unknown(cls, names: Iterable[str]) -> list[str]:
+        """Those of the names that are none of its fields, in either spelling."""
+        known = {spelling for name, field in cls.model_fields.items() for spelling in (name, field.alias)}
+        return [name for name in names if name not in known]
 
     def to_dict(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)

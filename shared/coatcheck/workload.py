@@ -146,6 +146,10 @@ class Workload:
     uploads: Uploads | None = None
     admit: Callable[[Any, Admission], Model] = lambda request, stage: request
     """Runs at the submit, so it must be quick. Returns the request to store, or raises an ApiError."""
+    label: Callable[[Any], str | None] = lambda request: None
+    """Says what a job is about, in lists of jobs. A client's Job-Label header outranks it."""
+    note_ignored: Callable[[Any, list[str]], Model] = lambda request, names: request
+    """Given the query parameters that had no effect, returns a request whose result will say so."""
     identity: Callable[[Any], str] | None = None
     """Names what a request is about. Each such thing has at most one open or completed job."""
     not_before: Callable[[Any], float] = lambda request: 0

@@ -27,6 +27,19 @@ def test_two_files_of_different_forms_are_compared_and_exported(cli, tmp_path):
     assert [(row["set"], row["shop"]) for row in rows] == [("baseline", "York")] * 5 + [("comparison", "")] * 4
 
 
+def test_two_questions_are_two_jobs_with_their_own_labels_and_files(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("Liked,Disliked\n" + "The bed was soft. Staff were kind.,No parking\n" * 5)
+    columns = "--text-column", "Liked", "--text-column", "Disliked"
+    jobs = json.loads(cli("analyze", "a.csv", *columns, "--out", "rows.csv", "--json", cwd=tmp_path).stdout)
+    assert [(job["label"], job["result"]["question"], len(job["result"]["clusters"])) for job in jobs] == [
+        ("a.csv: Liked", "Liked", 2),
+        ("a.csv: Disliked", "Disliked", 1),
+    ]
+    assert sorted(file.name for file in tmp_path.glob("rows*")) == ["rows-1-liked.csv", "rows-2-disliked.csv"]
+    assert cli("jobs", "download", jobs[0]["jobId"], cwd=tmp_path).returncode == 0
+    assert len((tmp_path / "mentions.csv").read_text().splitlines()) == 11
+
+
 def test_failed_job_exits_with_1_and_a_script_still_gets_the_job(cli):
     run = cli("submit", "probe", "-", "--wait", "--json", input='{"action": "refuse"}')
     assert (run.returncode, json.loads(run.stdout)["status"]) == (1, "FAILED")

@@ -50,3 +50,22 @@ def test_gzip_is_unpacked_up_to_32_mib(service):
 @pytest.mark.parametrize("body", [b"plain", gzip.compress(CSV.encode())[:-9]], ids=["not gzip", "cut short"])
 def test_broken_gzip_gets_400(service, body):
     assert post(service, body, "application/gzip").json()["details"] == {"field": "body", "issue": "not_gzip"}
+
+
+def notes_of(service, reply, model_dir):
+    service.deliver(assets=model_dir)
+    return " ".join(service.job(reply.json()["jobId"])["result"]["notes"])
+
+
+def test_unknown_option_of_a_file_is_named_with_its_likely_meaning(service, model_dir):
+    notes = notes_of(service, post(service, CSV.encode(), "text/csv", group_colum="wave", theme="x"), model_dir)
+    assert '"group_colum" is unknown, and was ignored. Did you mean "groupColumn"?' in notes
+    assert "theme" not in notes
+
+
+def test_unknown_and_misplaced_options_of_a_json_request_are_named(service, model_dir):
+    body = SURVEY | {"granularty": "fine", "textColumn": "why"}
+    notes = notes_of(service, post(service, body, "application/json", split="true"), model_dir)
+    assert '"granularty" is unknown' in notes
+    assert '"textColumn" was ignored: it is read only from the query string of a file' in notes
+    assert '"split" was ignored: it belongs in a JSON body' in notes

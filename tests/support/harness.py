@@ -241,7 +241,8 @@ class Service:
         function = ("Status", status) if route and route.function == "status" else ("Proxy", proxy)
         reply = self._invoke(*function, event, context(seconds=seconds))
         assert len(json.dumps(reply)) < 6 * 2**20, "Lambda would refuse this reply"
-        return httpx.Response(reply["statusCode"], headers=reply["headers"], content=reply["body"].encode())
+        content = base64.b64decode(reply["body"]) if reply.get("isBase64Encoded") else reply["body"].encode()
+        return httpx.Response(reply["statusCode"], headers=reply["headers"], content=content)
 
     def post(self, headers=None, key=None, **request):
         return self.call("POST", "/workloads/probe/jobs", request, headers, key)

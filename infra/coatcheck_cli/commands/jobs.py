@@ -1,16 +1,19 @@
 """`coatcheck jobs`."""
 
 from itertools import islice
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from coatcheck.jobs.job import Status
+from coatcheck_cli import files
 from coatcheck_cli.options import AsJson, Key, LocalState, Url, Wait
 from coatcheck_cli.service import connected
 from coatcheck_cli.terminal import print_json, say
+from coatcheck_infra.problem import Problem
 
-app = typer.Typer(help="List, show, wait for, watch, cancel, retry and delete jobs.", no_args_is_help=True)
+app = typer.Typer(help="List, show, wait for, watch, download, cancel, retry and delete jobs.", no_args_is_help=True)
 
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
 
@@ -83,6 +86,26 @@ def watch(job_id: JobId, as_json: AsJson = False, url: Url = None, key: Key = No
         for job in service.client.watch(job_id):
             print_change(job, as_json)
         completed(job)
+
+
+@app.command()
+def download(
+    job_id: JobId,
+    names: Annotated[list[str] | None, typer.Argument(metavar="[FILE]...", help="Which files. Else all.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to save them in.")] = Path(),
+    url: Url = None,
+    key: Key = None,
+    folder: LocalState = None,
+) -> None:
+    """Save a completed job's files."""
+    with connected(url, key, folder) as service:
+        job = service.client.get(job_id)
+        if not (names := names or [file.name for file in job.files or ()]):
+            raise Problem(f"Job {job.job_id} is {job.status}, and has no files.")
+        for name in names:
+            saved = out / Path(name).name
+            files.write(saved, service.client.download(job, name))
+            say(f"Saved {saved}.")
 
 
 @app.command()

@@ -19,6 +19,7 @@ def submit(
     idempotency_key: Annotated[
         str | None, typer.Option(metavar="TEXT", help="For 24 hours, the same key and request give the same job.")
     ] = None,
+    label: Annotated[str | None, typer.Option(metavar="TEXT", help="What the job is about, for lists.")] = None,
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,
@@ -33,4 +34,5 @@ def submit(
     # Given the path, the client labels it JSON, and the API says where it is malformed.
     request = file if file.suffix.lower() == ".json" else content
     with connected(url, key, folder) as service:
-        hand_over(service, service.client.submit(workload, request, idempotency_key=idempotency_key), wait, as_json)
+        job = service.client.submit(workload, request, idempotency_key=idempotency_key, label=label)
+        hand_over(service, job, wait, as_json)

@@ -8,6 +8,7 @@ const MAX_FAILED_POLLS = 8;
 export const isOpen = (job) => job.status === "PENDING" || job.status === "PROCESSING";
 export const read = (id, signal) => get(`jobs/${id}`, signal);
 export const resultOf = async (job, signal) => job.result ?? (await reach(job.resultUrl, { signal })).json();
+export const fileOf = async (id, name, signal) => (await send(`jobs/${id}/files/${encodeURIComponent(name)}`, { signal })).blob();
 export const exportOf = async (id, signal) => (await send(`jobs/${id}/export.csv`, { signal })).blob();
 
 /** Polls, one request at a time, and gives the job once it has ended. */

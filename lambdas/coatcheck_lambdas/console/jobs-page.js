@@ -70,7 +70,7 @@ function table(rows) {
 }
 
 async function row(job) {
-  const detail = job.error?.message ?? (isOpen(job) && job.stage ? `${words(job.stage)}, ${job.progress ?? 0}%` : (await recall(job.jobId)).title);
+  const detail = job.error?.message ?? (isOpen(job) && job.stage ? `${words(job.stage)}, ${job.progress ?? 0}%` : (await recall(job.jobId)).title || job.label);
   return h(
     "tr",
     h("td", h("a", { href: `#/jobs/${job.jobId}` }, h("b", job.workload), " ", h("code", job.jobId.slice(0, 8))), detail && h("small", detail)),

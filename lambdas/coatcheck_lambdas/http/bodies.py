@@ -25,8 +25,14 @@ def read_submission(request: Request, workload: Workload) -> Model:
     body, media_type = read_body(request), _media_type(request)
     # A browser's fetch calls a JSON string text/plain, and gzip does not say what it holds.
     if workload.files and media_type in binary_types(workload) and not JSON_OBJECT.match(body):
-        from_file: Model = pkgutil.resolve_name(workload.files.reader)(body, request.query(workload.files.options))
-        return from_file
+        submitted = pkgutil.resolve_name(workload.files.reader)(body, request.query(workload.files.options))
+        ignored = workload.files.options.unknown(request.query_names)
+    else:
+        submitted, ignored = _json_request(body, workload), request.query_names
+    return workload.note_ignored(submitted, ignored)
+
+
+def _json_request(body: bytes, workload: Workload) -> Model:
     try:
         return parse(workload.request, within_json_limit(body))
     except ValidationError as error:

@@ -16,6 +16,8 @@ from coatcheck_lambdas.http.route import ReplyBody, Route
 Json = dict[str, Any]
 
 _BYTES = {"type": "string", "format": "binary"}
+_NAME = {"type": "string"}
+_ID = {"type": "string", "format": "uuid"}
 _ON_ANY_ROUTE = (ValidationError, RateLimited, InternalError, Unavailable)
 
 
@@ -68,7 +70,7 @@ def _operation(route: Route, references: Mapping[Any, Json]) -> Json:
     replies = {status: (HTTPStatus(status).phrase, body) for status, body in route.replies.items()}
     replies |= {error.status: (str(error.__doc__), ErrorBody) for error in errors}
     in_path = [
-        {"name": name, "in": "path", "required": True, "schema": {"type": "string", "format": "uuid"}}
+        {"name": name, "in": "path", "required": True, "schema": _NAME if name == "name" else _ID}
         for name in route.parameters
     ]
     return {

@@ -10,7 +10,7 @@ from coatcheck.errors import ApiError
 class Reply:
     status: int
     content_type: str | None
-    body: str
+    body: str | bytes
     headers: dict[str, str] = field(default_factory=dict)
 
 

@@ -36,6 +36,10 @@ class Request:
         names = (field.alias or name for name, field in model.model_fields.items())
         return parse(model, {name: value for name in names if (value := self.header(name)) is not None})
 
+    @property
+    def query_names(self) -> list[str]:
+        return sorted(self.event.get("queryStringParameters") or ())
+
     def query(self, model: type[M]) -> M:
         return parse(model, self.event.get("queryStringParameters") or {})
 

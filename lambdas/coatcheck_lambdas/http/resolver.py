@@ -3,6 +3,7 @@
 Powertools' resolver would match the path a second time, and add a tenth to every cold start.
 """
 
+import base64
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,7 +41,10 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
     logger.info("Answered", method=method, route=pattern, status=reply.status)
     content_type = {"Content-Type": reply.content_type} if reply.content_type else {}
     headers = _headers_for(request.header("Origin")) | content_type | reply.headers
-    return {"statusCode": reply.status, "headers": headers, "body": reply.body}
+    response = {"statusCode": reply.status, "headers": headers, "body": reply.body}
+    if isinstance(reply.body, bytes):
+        response |= {"body": base64.b64encode(reply.body).decode(), "isBase64Encoded": True}
+    return response
 
 
 def _answer(method: str, pattern: str, request: Request) -> Reply:

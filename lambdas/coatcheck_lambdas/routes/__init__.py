@@ -10,7 +10,7 @@ from coatcheck_lambdas.http.route import Route
 if TYPE_CHECKING:
     from coatcheck.workload import Workload
 
-_MODULES = ("jobs", "submits", "service", "console", "batches", "notifications")  # The most used come first.
+_MODULES = ("jobs", "submits", "files", "service", "console", "batches", "notifications")  # The most used come first.
 
 
 def core_routes() -> Iterator[Route]:

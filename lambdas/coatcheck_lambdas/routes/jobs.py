@@ -3,14 +3,14 @@
 from coatcheck.access.caller import Caller
 from coatcheck.errors import Conflict, NotFound
 from coatcheck.jobs import listing
-from coatcheck.jobs.job import Job, Status
-from coatcheck.jobs.service import MAX_INLINE_BYTES, has_result_link, own_job
+from coatcheck.jobs.job import Job
+from coatcheck.jobs.service import has_result_link, own_job
 from coatcheck.jobs.view import JobPage, JobView
 from coatcheck_lambdas.http.polling import MAX_POLL_WAIT, PollHeaders, job_headers
 from coatcheck_lambdas.http.replies import Reply, empty_reply, json_reply
 from coatcheck_lambdas.http.request import Request
 from coatcheck_lambdas.http.route import Router
-from coatcheck_lambdas.wiring import blobs, job_service, logger, store
+from coatcheck_lambdas.wiring import job_service, logger, store
 
 router = Router()
 
@@ -33,21 +33,6 @@ def get_job(request: Request, caller: Caller, job_id: str) -> Reply:
     if asked.has_seen(headers["ETag"]) and not has_result_link(job):
         return empty_reply(304, headers)
     return json_reply(job_service().show(job).to_dict(), 200, headers)
-
-
-@router.route("GET", "/jobs/{id}/export.csv", {200: "text/csv", 303: None}, errors=(NotFound, Conflict))
-def export_job(request: Request, caller: Caller, job_id: str) -> Reply:
-    """Download a completed job's rows. A large export is a redirect: follow it without your key."""
-    job = load_job(caller, job_id)
-    if job.status is not Status.COMPLETED:
-        raise Conflict(f"Only a COMPLETED job has an export; this one is {job.status}")
-    blob = job.outputs.get("export.csv")
-    if blob is None:
-        raise NotFound(f"A {job.workload} job has no export")
-    if blob.size > MAX_INLINE_BYTES:
-        return empty_reply(303, {"Location": blobs().link(job, blob)})
-    download = {"Content-Disposition": f'attachment; filename="{job.job_id}.csv"'}
-    return Reply(200, "text/csv; charset=utf-8", blobs().read(job, blob).decode(), download)
 
 
 @router.route("POST", "/jobs/{id}/cancel", {200: JobView}, errors=(NotFound, Conflict))

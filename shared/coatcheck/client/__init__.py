@@ -129,13 +129,14 @@ class Client:
         idempotency_key: str | None = None,
         fresh: bool = False,
         webhook_url: str | None = None,
+        label: str | None = None,
     ) -> JobView:
         """Start a job, from its request or from a file. `options` say how to read a file, as `textColumn` does.
 
-        With `fresh`, the job runs although an equal one has a result.
+        With `fresh`, the job runs although an equal one has a result. `label` says what it is about.
         """
         body, media_type = body_of(request)
-        headers = _submit_headers(media_type, idempotency_key, fresh, webhook_url)
+        headers = _submit_headers(media_type, idempotency_key, fresh, webhook_url, label)
         path = f"/workloads/{_segment(workload)}/jobs"
         return self._job(self._api.call("POST", path, content=body, params=options, headers=headers))
 
@@ -147,11 +148,12 @@ class Client:
         idempotency_key: str | None = None,
         fresh: bool = False,
         webhook_url: str | None = None,
+        label: str | None = None,
     ) -> BatchView:
         """Start up to 100 jobs, or none."""
         listed = [request.to_dict() if isinstance(request, Model) else dict(request) for request in requests]
         body, media_type = body_of({"workload": workload, "requests": listed})
-        headers = _submit_headers(media_type, idempotency_key, fresh, webhook_url)
+        headers = _submit_headers(media_type, idempotency_key, fresh, webhook_url, label)
         return self._read(BatchView, self._api.call("POST", "/batches", content=body, headers=headers))
 
     def get_batch(self, batch_id: str) -> BatchView:
@@ -250,7 +252,14 @@ class Client:
 
     def export(self, job: JobView | str) -> bytes:
         """A completed job's rows, as CSV in UTF-8 with a byte order mark."""
-        reply = self._api.call("GET", f"{_path(job)}/export.csv")
+        return self._content(f"{_path(job)}/export.csv")
+
+    def download(self, job: JobView | str, name: str) -> bytes:
+        """One of the files that a completed job lists."""
+        return self._content(f"{_path(job)}/files/{_segment(name)}")
+
+    def _content(self, path: str) -> bytes:
+        reply = self._api.call("GET", path)
         return (self._api.follow("GET", reply.headers["Location"]) if reply.has_redirect_location else reply).content
 
     def _job(self, reply: httpx.Response) -> JobView:
@@ -269,8 +278,14 @@ class Client:
         return Unreachable(f"{self._api.url} answered {reply.status_code}, and not as the Coatcheck API does.")
 
 
-def _submit_headers(media_type: str, key: str | None, fresh: bool, webhook_url: str | None) -> dict[str, str]:
-    options = {"Cache-Control": "no-cache" if fresh else None, "Webhook-Url": webhook_url}
+def _submit_headers(
+    media_type: str, key: str | None, fresh: bool, webhook_url: str | None, label: str | None
+) -> dict[str, str]:
+    options = {
+        "Cache-Control": "no-cache" if fresh else None,
+        "Webhook-Url": webhook_url,
+        "Job-Label": label and quote(label, errors="replace"),
+    }
     headers = {"Content-Type": media_type, "Idempotency-Key": key or str(uuid.uuid4())}
     return headers | {name: value for name, value in options.items() if value}
 

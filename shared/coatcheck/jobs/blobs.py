@@ -16,7 +16,15 @@ SPARE_DAYS = 7
 
 
 def locate(path: str, content: bytes) -> Blob:
-    return Blob(path=path, size=len(content), in_bucket=len(content) > MAX_ITEM_BYTES)
+    """Bytes that are not text go to the bucket too, because API Gateway would serve them as base64."""
+    return Blob(path=path, size=len(content), in_bucket=len(content) > MAX_ITEM_BYTES or as_text(content) is None)
+
+
+def as_text(content: bytes) -> str | None:
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return None
 
 
 @dataclass(frozen=True)
@@ -41,8 +49,8 @@ class Blobs:
             raise NotFound("The job was deleted")
         return content
 
-    def link(self, job: Job, blob: Blob) -> str:
-        return self.bucket.link(_object_key(job.job_id, blob.path))
+    def link(self, job: Job, blob: Blob, save_as: str | None = None) -> str:
+        return self.bucket.link(_object_key(job.job_id, blob.path), save_as)
 
     def keep_upload(self, job: Job, upload: Stored) -> None:
         self.bucket.copy(upload, _object_key(job.job_id, _UPLOAD))

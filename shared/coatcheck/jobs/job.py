@@ -9,6 +9,7 @@ from coatcheck.model import Model
 DAY = 86_400
 JOB_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 RESULT = "result.json"
+MAX_LABEL_LENGTH = 120
 WebhookStatus = Literal["pending", "delivered", "failed"]
 
 
@@ -80,6 +81,8 @@ class Job(Model):
     job_id: str
     tenant: str
     workload: str
+    label: str | None = None
+    """Users' text, so it is never logged or archived."""
     terms: Terms
     input: Blob
     upload_key: str | None = None
@@ -112,6 +115,11 @@ class Job(Model):
     @property
     def is_open(self) -> bool:
         return self.status.is_open
+
+    @property
+    def files(self) -> dict[str, Blob]:
+        """What the runner attached."""
+        return {name: blob for name, blob in sorted(self.outputs.items()) if name != RESULT}
 
     @property
     def owes_webhook(self) -> bool:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from coatcheck.jobs.job import Job, JobError, Status, WebhookStatus
 from coatcheck.model import Model
+from coatcheck.storage.downloads import media_type
 
 
 class WebhookView(Model):
@@ -17,9 +18,16 @@ class WebhookView(Model):
     next_attempt_at: datetime | None = None
 
 
+class FileView(Model):
+    name: str
+    media_type: str
+    bytes: int
+
+
 class JobView(Model):
     job_id: str
     workload: str
+    label: str | None = Field(None, description="What the job is about.")
     status: Status
     status_url: str
     attempts: int
@@ -37,6 +45,7 @@ class JobView(Model):
     cached: bool | None = Field(None, description="True if the result is that of an equal job, and nothing ran.")
     webhook: WebhookView | None = None
     error: JobError | None = None
+    files: list[FileView] | None = Field(None, description="Once COMPLETED. Each is at /jobs/{id}/files/{name}.")
     result: dict[str, Any] | None = Field(None, description="As the workload's result schema describes.")
     result_url: str | None = Field(None, description="Stands in for a large result. Fetch it without your key.")
 
@@ -44,9 +53,11 @@ class JobView(Model):
     def of(cls, job: Job, *, result: dict[str, Any] | None = None, result_url: str | None = None) -> "JobView":
         ended, hook = _moment(job.ended_at), job.webhook
         estimate = (job.started_at or job.created_at + job.terms.delay) + job.terms.estimate
+        files = [FileView(name=name, media_type=media_type(name), bytes=blob.size) for name, blob in job.files.items()]
         return cls(
             job_id=job.job_id,
             workload=job.workload,
+            label=job.label,
             status=job.status,
             status_url=f"/jobs/{job.job_id}",
             attempts=job.attempts,
@@ -64,6 +75,7 @@ class JobView(Model):
             cached=job.cached or None,
             webhook=WebhookView(**dict(hook), next_attempt_at=_moment(hook.next_at)) if hook else None,
             error=job.error,
+            files=files if job.status is Status.COMPLETED else None,
             result=result,
             result_url=result_url,
         )

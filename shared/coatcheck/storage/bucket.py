@@ -1,6 +1,5 @@
 """The private S3 bucket, for what is too large for the table."""
 
-import mimetypes
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 from botocore.exceptions import ClientError
 
 from coatcheck.logs import aws_error_code
+from coatcheck.storage.downloads import attachment, content_type
 
 if TYPE_CHECKING:
     from types_boto3_s3 import S3Client
@@ -29,7 +29,7 @@ class Bucket:
     name: str
 
     def put(self, key: str, content: bytes) -> None:
-        self.connect().put_object(Bucket=self.name, Key=key, Body=content, ContentType=media_type(key))
+        self.connect().put_object(Bucket=self.name, Key=key, Body=content, ContentType=content_type(key))
 
     def get(self, key: str) -> bytes | None:
         try:
@@ -39,13 +39,16 @@ class Bucket:
                 return None
             raise
 
-    def link(self, key: str) -> str:
+    def link(self, key: str, save_as: str | None = None) -> str:
         """An address that serves the object to anyone who has it, for LINK_SECONDS."""
-        return self.connect().generate_presigned_url("get_object", {"Bucket": self.name, "Key": key}, LINK_SECONDS)
+        request = {"Bucket": self.name, "Key": key}
+        if save_as:
+            request["ResponseContentDisposition"] = attachment(save_as)
+        return self.connect().generate_presigned_url("get_object", request, LINK_SECONDS)
 
-    def upload_link(self, key: str, content_type: str, size: int) -> str:
+    def upload_link(self, key: str, media_type: str, size: int) -> str:
         """An address for a PUT of exactly that type and size: both are signed."""
-        request = {"Bucket": self.name, "Key": key, "ContentType": content_type, "ContentLength": size}
+        request = {"Bucket": self.name, "Key": key, "ContentType": media_type, "ContentLength": size}
         return self.connect().generate_presigned_url("put_object", request, LINK_SECONDS)
 
     def find(self, key: str) -> Stored | None:
@@ -69,8 +72,3 @@ class Bucket:
         for page in self.connect().get_paginator("list_objects_v2").paginate(Bucket=self.name, Prefix=prefix):
             for entry in page.get("Contents", []):
                 self.delete(entry["Key"])
-
-
-def media_type(name: str) -> str:
-    kind = mimetypes.guess_type(name)[0] or "application/octet-stream"
-    return f"{kind}; charset=utf-8" if kind.startswith("text/") else kind

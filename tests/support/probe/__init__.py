@@ -14,6 +14,8 @@ class ProbeRequest(Model):
     repeat: int = 1
     numbers: tuple[float, ...] = ()
     seconds: float = 0
+    files: tuple[tuple[str, str], ...] = ()
+    """To attach, as names and Latin-1 text."""
 
 
 class ProbeResult(Model):

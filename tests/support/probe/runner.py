@@ -39,6 +39,8 @@ def run(request, job):
         time.sleep(0.05)
         job.report("working", 50)
     job.attach("export.csv", f"text\r\n{text}\r\n".encode())
+    for name, content in request.files:
+        job.attach(name, content.encode("latin-1"))
     return ProbeResult(text=text, numbers=request.numbers, run=str(uuid.uuid4()))
 
 

@@ -1,16 +1,20 @@
 """`coatcheck analyze`."""
 
 import json
+import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from coatcheck_cli import files
 from coatcheck_cli.options import AsJson, Key, LocalState, Url
 from coatcheck_cli.service import connected
-from coatcheck_cli.terminal import say
+from coatcheck_cli.terminal import print_json, say
 from coatcheck_infra.problem import UsageError
+
+if TYPE_CHECKING:
+    from coatcheck.client import Client, JobView
 
 
 def _reading(metavar: str, help: str) -> Any:
@@ -28,7 +32,15 @@ def analyze(
     granularity: Annotated[
         Literal["coarse", "normal", "fine"] | None, typer.Option(metavar="LEVEL", help="coarse, normal or fine.")
     ] = None,
-    text_column: Annotated[str | None, _reading("NAME", "The column of answers, if several could be it.")] = None,
+    question: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What was asked, if the column's heading does not say.")
+    ] = None,
+    split: Annotated[
+        bool | None, typer.Option(help="Count a comment in each topic it raises. On, except for a JSON request.")
+    ] = None,
+    text_column: Annotated[
+        list[str] | None, _reading("NAME", "The column of answers. Repeat it to get a job for each of several.")
+    ] = None,
     id_column: Annotated[str | None, _reading("NAME", "The column of ids.")] = None,
     group_column: Annotated[str | None, _reading("NAME", "Compare two sets of rows, split by this column.")] = None,
     baseline_value: Annotated[str | None, _reading("TEXT", "What that column holds in the first set.")] = None,
@@ -42,7 +54,7 @@ def analyze(
     """Find the topics in a file of survey answers, or compare two."""
     from coatcheck_cli.job_report import print_outcome
     from coatcheck_cli.waiting import follow
-    from coatcheck_cli.workloads.text.surveys import compared, read_survey
+    from coatcheck_cli.workloads.text.surveys import compared, label_of, read_survey
 
     if compare and group_column:
         raise UsageError("Give --compare or --group-column, not both.")
@@ -50,7 +62,8 @@ def analyze(
         "surveyTitle": title,
         "theme": theme,
         "granularity": granularity,
-        "textColumn": text_column,
+        "question": question,
+        "split": split,
         "idColumn": id_column,
         "groupColumn": group_column,
         "baselineValue": baseline_value,
@@ -58,16 +71,37 @@ def analyze(
         "sheet": sheet,
     }
     options = {name: value for name, value in given.items() if value is not None}
+    columns = list(dict.fromkeys(text_column or ()))
+    each = [options | {"textColumn": column} for column in columns] or [options]
     # Read here, so that a wrong column is known before a stack is started or a byte is sent.
-    request = compared(file, compare, options) if compare else read_survey(file, options)
-    if out:
-        files.check_output(out, [file, compare or file])
+    requests = [compared(file, compare, own) if compare else read_survey(file, own) for own in each]
+    several = len(requests) > 1
+    outputs = [] if out is None else _one_for_each(out, columns) if several else [out]
+    for output in outputs:
+        files.check_output(output, [file, compare or file])
+
     with connected(url, key, folder) as service:
-        job = follow(service, service.client.submit("text", request), as_json)
-        if out and out.suffix.lower() == ".csv":
-            files.write(out, service.client.export(job))
-        elif out:
-            files.write(out, f"{json.dumps(job.result, indent=2, ensure_ascii=False)}\n".encode())
-    print_outcome(job, as_json)
-    if out:
-        say(f"Saved {out}.")
+        started = [service.client.submit("text", one, label=label_of(one, file, several)) for one in requests]
+        jobs = [follow(service, job, as_json) for job in started]
+        for output, job in zip(outputs, jobs, strict=False):
+            files.write(output, _saved_as(output.suffix.lower(), job, service.client))
+
+    if as_json and several:
+        print_json([job.to_dict() for job in jobs])
+    else:
+        for job in jobs:
+            print_outcome(job, as_json)
+    for output in outputs:
+        say(f"Saved {output}.")
+
+
+def _one_for_each(out: Path, columns: list[str]) -> list[Path]:
+    """Such as topics-1-what-went-well.csv. The number keeps similar headings apart."""
+    endings = ("-".join([str(n), *re.findall(r"\w+", column.lower())])[:40] for n, column in enumerate(columns, 1))
+    return [out.parent / f"{out.stem}-{ending}{out.suffix}" for ending in endings]
+
+
+def _saved_as(suffix: str, job: "JobView", client: "Client") -> bytes:
+    if suffix == ".csv":
+        return client.export(job)
+    return f"{json.dumps(job.result, indent=2, ensure_ascii=False)}\n".encode()

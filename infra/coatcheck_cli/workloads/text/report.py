@@ -5,7 +5,7 @@ from rich.console import Group
 from rich.table import Column, Table
 from rich.text import Text
 
-from coatcheck.workloads.text.models import Change, Cluster, TextResult
+from coatcheck.workloads.text.models import UNNAMED_SETS, Change, Cluster, TextResult
 from coatcheck_cli.terminal import console, from_markdown, print_table, styled
 
 _COLOURS = {"positive": "green", "negative": "red", "neutral": "yellow"}
@@ -27,12 +27,17 @@ def print_clusters(result: TextResult) -> None:
             Group(title, _insights(cluster), "") if detailed else title,
         )
     screen = console()
+    if result.question:
+        screen.print(styled(result.question, "bold underline"), "", sep="\n")
     if result.clusters:
         print_table(table)
     counts = f"{len(result.unassigned):,} of {result.totals.comments:,}"
     screen.print(f"{len(result.clusters)} cluster{'s' * (len(result.clusters) != 1)}; {counts} answers belong to none.")
+    if result.totals.answered not in (None, 0, result.totals.comments):
+        screen.print(f"Shares are of the {result.totals.answered:,} who answered.")
     if compares:
-        screen.print("Shares run from baseline to comparison; * marks a significant change.")
+        names = result.set_names or UNNAMED_SETS
+        screen.print(styled(f"Shares run from {names.baseline} to {names.comparison}; * marks a significant change."))
     if len(result.clusters) > _IN_DETAIL:
         screen.print("--json has the insights of the smaller clusters too.")
     for note in result.notes:

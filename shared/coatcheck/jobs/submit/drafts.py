@@ -1,5 +1,6 @@
 """Turns a valid request into a job that is ready to be stored."""
 
+import re
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from typing import Any
 from coatcheck import validation
 from coatcheck.errors import Conflict, NotFound
 from coatcheck.jobs.blobs import Blobs, locate
-from coatcheck.jobs.job import Job, Status, Webhook
+from coatcheck.jobs.job import MAX_LABEL_LENGTH, Job, Status, Webhook
 from coatcheck.jobs.policy import Policy
 from coatcheck.jobs.store import JobStore
 from coatcheck.jobs.submit import uploads
@@ -24,6 +25,8 @@ class SubmitOptions:
     webhook_url: str | None = None
     fresh: bool = False
     """Run the job even if the cache has its result."""
+    label: str | None = None
+    """Stands in place of the one that the workload derives."""
 
 
 @dataclass(frozen=True)
@@ -54,14 +57,15 @@ class Drafts:
         return self._draft(tenant, workload, request, options, upload, upload_key=upload and upload.key)
 
     def retry(self, first: Job, options: SubmitOptions) -> Draft:
-        """A new job, with its own copies of the input and the upload. It keeps the webhook unless given another."""
+        """A new job, with its own copies of the input and the upload. It keeps the webhook and the label by default."""
         if first.status not in (Status.FAILED, Status.CANCELLED):
             raise Conflict(f"Only a FAILED or CANCELLED job can be retried; this one is {first.status}")
         workload = self.workload(first.workload)
         request = validation.parse(workload.request, self.blobs.read(first, first.input))
         upload = self.blobs.find_upload(first) if first.upload_key else None
         webhook_url = options.webhook_url or (first.webhook.url if first.webhook else None)
-        options = replace(options, webhook_url=webhook_url, fresh=options.fresh or first.fresh)
+        label = options.label or first.label
+        options = replace(options, webhook_url=webhook_url, fresh=options.fresh or first.fresh, label=label)
         origin = {"upload_key": first.upload_key, "retry_of": first.job_id}
         return self._draft(first.tenant, workload, request, options, upload, **origin)
 
@@ -82,6 +86,7 @@ class Drafts:
             job_id=str(uuid.uuid4()),
             tenant=tenant,
             workload=workload.name,
+            label=_one_line(options.label or workload.label(request) or "") or None,
             terms=terms,
             input=locate("input.json", content),
             identity=workload.identity(request) if workload.identity else None,
@@ -93,3 +98,8 @@ class Drafts:
             **origin,
         )
         return Draft(job, content, upload, records_for(self.store, job, content, options.idempotency_key))
+
+
+def _one_line(label: str) -> str:
+    line = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", label).split())
+    return line if len(line) <= MAX_LABEL_LENGTH else f"{line[: MAX_LABEL_LENGTH - 1]}…"

@@ -11,11 +11,11 @@ PREFIX = "archive/"
 
 
 def archive(bucket: Bucket, job: Job) -> None:
-    """Keep its metadata. A stage or an error's message could quote a user, and a webhook's URL hold a secret."""
+    """Keep its metadata. Labels, stages, file names and messages can quote users, and a URL can hold a secret."""
     record = JobView.of(job).model_dump(
         mode="json",
         exclude_none=True,
-        exclude={"stage": True, "status_url": True, "webhook": True, "error": {"message"}},
+        exclude=dict.fromkeys(["label", "stage", "files", "status_url", "webhook"], True) | {"error": {"message"}},
     )
     sizes = {"inputBytes": job.input.size, "outputBytes": sum(blob.size for blob in job.outputs.values())}
     day = datetime.fromtimestamp(job.created_at, UTC)

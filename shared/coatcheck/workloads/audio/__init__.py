@@ -22,6 +22,7 @@ WORKLOAD = Workload(
     timeout_seconds=MAX_RUN_SECONDS,
     retries=0,
     admit=_admit,
+    label=lambda call: call.dialog_group_id,
     identity=lambda call: f"{call.group}/{call.dialog_group_id}",
     not_before=lambda call: call.hour + HOUR,  # an export covers whole hours
     routes="coatcheck_lambdas.workloads.audio.routes:router",

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from coatcheck.storage.downloads import XLSX
 from coatcheck.workload import Assets, Download, Files, Workload
 from coatcheck.workloads.text.models import FileOptions, TextRequest, TextResult
 
@@ -12,7 +13,7 @@ _FILE_TYPES = (
     "text/plain",
     "application/csv",
     "application/vnd.ms-excel",  # what Windows calls a CSV
-    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    XLSX,
     "application/zip",
     "application/x-zip-compressed",  # what Windows calls a zip
     "application/octet-stream",
@@ -49,6 +50,8 @@ WORKLOAD = Workload(
     ),
     assets=MODEL,
     files=Files(_FILE_TYPES, FileOptions, "coatcheck.workloads.text.reading.files:read"),
+    label=lambda request: request.survey_title or request.question or request.theme,
+    note_ignored=TextRequest.ignoring,
     routes="coatcheck_lambdas.workloads.text.routes:router",
     console="coatcheck_lambdas.workloads.text:console/survey-page.js",
     report="coatcheck_cli.workloads.text.report:print_clusters",

@@ -1,6 +1,7 @@
 """The request and the result of a text analysis."""
 
-from typing import Annotated, Literal, Self
+import operator
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
@@ -13,6 +14,7 @@ MAX_SENTENCE_LENGTH = 100_000
 MAX_ID_LENGTH = 256
 MAX_NAME_LENGTH = 120
 MAX_COLUMNS = 1000
+MAX_IGNORED_OPTIONS = 10
 
 Granularity = Literal["coarse", "normal", "fine"]
 Sentiment = Literal["positive", "negative", "neutral"]
@@ -22,6 +24,7 @@ CommentId = Annotated[
     Field(min_length=1, max_length=MAX_ID_LENGTH, coerce_numbers_to_str=True),
     WithJsonSchema({"anyOf": [{"type": "string", "minLength": 1, "maxLength": MAX_ID_LENGTH}, {"type": "number"}]}),
 ]
+_SPLIT = "Split into passages, so that a comment stands in each topic it raises."
 
 
 class Sentence(Model):
@@ -39,6 +42,9 @@ Sentences = Annotated[list[Sentence], Field(max_length=MAX_SENTENCES, fail_fast=
 class SetNames(Model):
     baseline: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
     comparison: str = Field(min_length=1, max_length=MAX_NAME_LENGTH)
+
+
+UNNAMED_SETS = SetNames.model_construct(baseline="baseline", comparison="comparison")
 
 
 class Source(Model):
@@ -59,18 +65,30 @@ class TextRequest(Model):
     baseline: Sentences = Field(json_schema_extra={"minItems": 1})
     comparison: Sentences | None = Field(None, description="A second set to compare with. Empty means none.")
     granularity: Granularity = "normal"
-    split: bool = Field(False, description="Split into passages, so that a comment stands in each topic it raises.")
+    # It is stored only when set, so that an Idempotency-Key from before this field existed still matches.
+    split: bool = Field(False, description=_SPLIT, exclude_if=operator.not_)
     question: str | None = Field(None, max_length=1000, description="What was asked. It helps to judge sentiment.")
     set_names: SetNames | None = Field(None, description="What to call the two sets.")
     source: SkipJsonSchema[Source | None] = None
     reading_notes: SkipJsonSchema[list[str] | None] = None
     """What was guessed or ignored while the request was read. They become notes of the result."""
+    ignored_options: SkipJsonSchema[Annotated[list[str], Field(max_length=MAX_IGNORED_OPTIONS)] | None] = None
+    """The names of fields and query parameters that had no effect."""
     file_columns: SkipJsonSchema[Annotated[list[str], Field(max_length=MAX_COLUMNS)] | None] = None
     """The other columns of the file that this was read from, kept for the export."""
 
     @property
     def size(self) -> int:
         return len(self.baseline) + len(self.comparison or ())
+
+    def ignoring(self, names: list[str]) -> Self:
+        return self.model_copy(update={"ignored_options": _abridged([*(self.ignored_options or ()), *names])})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keep_unknown_names(cls, given: Any) -> Any:
+        unknown = cls.unknown(given) if isinstance(given, dict) else None
+        return given | {"ignoredOptions": _abridged(unknown)} if unknown else given
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -85,13 +103,17 @@ class TextRequest(Model):
         return self
 
 
+def _abridged(names: list[str]) -> list[str] | None:
+    return [name[:MAX_NAME_LENGTH] for name in names[:MAX_IGNORED_OPTIONS]] or None
+
+
 class FileOptions(Model):
     """What a file cannot say for itself. Names and values match in any case."""
 
     survey_title: str = Field("", max_length=1000, description="Your name for the survey.")
     theme: str = Field("", max_length=1000, description="What the survey asked about.")
     granularity: Granularity = Field("normal", description="Fewer or more clusters.")
-    split: bool = Field(True, description="Split into passages, so that a comment stands in each topic it raises.")
+    split: bool = Field(True, description=_SPLIT)
     question: str | None = Field(None, max_length=1000, description="What was asked. Else the column's heading.")
     text_column: str | None = Field(None, description="The column of answers. Needed when several could be it.")
     id_column: str | None = Field(None, description="The column of ids. Else an evident one, or the answer's number.")
@@ -108,7 +130,7 @@ class SentimentCounts(Model):
 
 
 class Change(Model):
-    baseline_share: float = Field(description="The part of the baseline's comments that stands in this cluster.")
+    baseline_share: float = Field(description="The part of those who answered in the baseline that raise this topic.")
     comparison_share: float = Field(description="The same for the comparison.")
     p_value: float = Field(description="Fisher's exact test of the two shares, corrected for the number of clusters.")
     significant: bool = Field(description="Whether pValue is below 0.05.")
@@ -123,7 +145,7 @@ class Cluster(Model):
     title: str = Field(description="Plain text, unique in the result.")
     sentiment: Sentiment = Field(description="The largest of sentimentCounts; neutral on a tie.")
     size: int = Field(description="The number of comments with a sentence in this cluster.")
-    share: float = Field(description="size over all comments, from 0 to 1.")
+    share: float = Field(description="size over totals.answered, from 0 to 1.")
     sentiment_counts: SentimentCounts = Field(description="Comments by sentiment. They add up to size.")
     quotes: list[str] = Field(description="Up to three typical sentences, as plain text.")
     sentences: list[str] | None = Field(None, description="The comments' ids. Absent in a comparison.")
@@ -152,6 +174,10 @@ class Totals(Model):
 
 
 class TextResult(Model):
+    survey_title: str | None = None
+    question: str | None = None
+    set_names: SetNames | None = Field(None, description="Present in a comparison.")
+    source: Source | None = Field(None, description="Present for a file.")
     clusters: list[Cluster] = Field(description="Largest first.")
     unassigned: list[str] = Field(description="The ids of the comments that stand in no cluster.")
     groups: list[Group] = Field(description="An overview of more than 15 clusters, else empty.")

@@ -4,16 +4,16 @@ from coatcheck.claude import ClaudeError
 from coatcheck.workload import RunningJob
 from coatcheck.workloads.text.encoding.encoder import Encoder, load_encoder
 from coatcheck.workloads.text.encoding.sentiment import classify
-from coatcheck.workloads.text.english.language import mostly_not_english
 from coatcheck.workloads.text.models import TextRequest, TextResult
 from coatcheck.workloads.text.reading.passages import Passage, read_passages
 from coatcheck.workloads.text.reading.rows import rows_of
-from coatcheck.workloads.text.reports.export import export_csv
+from coatcheck.workloads.text.reports.export import export_csv, mentions_csv
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.finding import find_topics, group_topics
 from coatcheck.workloads.text.topics.topic import Member
 from coatcheck.workloads.text.writing.claude import MAX_CLUSTERS, rewrite
 from coatcheck.workloads.text.writing.extractive import write
+from coatcheck.workloads.text.writing.notes import notes_on
 from coatcheck.workloads.text.writing.result import result_of
 
 _MAX_CLAUDE_SECONDS = 180
@@ -32,7 +32,8 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     findings = Findings(request, rows, members, topics, group_topics(topics))
 
     job.report("writing", 90)
-    writing, notes = write(findings, lambda texts: encoder.encode(texts).vectors), unread + _notes(answers, encoder)
+    writing = write(findings, lambda texts: encoder.encode(texts).vectors)
+    notes = [*notes_on(findings, encoder.has_features), *unread]
     if job.claude and topics:
         seconds = min(job.seconds_left() - _SECONDS_TO_FINISH, _MAX_CLAUDE_SECONDS)
         try:
@@ -45,7 +46,9 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
                 f"Claude could not be used ({error.fault}), so titles and insights use the answers' own words."
             )
     job.report("exporting", 98)
-    job.attach("export.csv", export_csv(findings, [wording.title for wording in writing.clusters]))
+    titles = [wording.title for wording in writing.clusters]
+    job.attach("export.csv", export_csv(findings, titles))
+    job.attach("mentions.csv", mentions_csv(findings, titles))
     return result_of(findings, writing, notes)
 
 
@@ -53,19 +56,3 @@ def _encode(passages: list[Passage], encoder: Encoder, job: RunningJob) -> list[
     texts = [passage.readable for passage in passages]
     encoded = encoder.encode(texts, lambda done: job.report("embedding", 80 * done // len(texts)))
     return list(map(Member, passages, encoded.vectors, classify(encoded, encoder)))
-
-
-def _notes(answers: list[Passage], encoder: Encoder) -> list[str]:
-    notes = []
-    if not answers:
-        notes.append('Every sentence is blank or a non-answer such as "n/a", so there is nothing to cluster.')
-    if mostly_not_english(answers):
-        notes.append(
-            "Most answers do not seem to be in English. The default model and the rules for titles know only English, "
-            "so clusters, titles and sentiment may be unreliable."
-            if encoder.has_features
-            else "Most answers do not seem to be in English, the only language that the rules for titles know."
-        )
-    if not encoder.has_features:
-        notes.append("This stage does not use the default model, so sentiment is only a rough guide.")
-    return notes

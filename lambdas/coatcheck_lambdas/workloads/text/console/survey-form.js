@@ -56,7 +56,7 @@ function pastedSource(signal) {
   }, ".text");
 
   function submit(options) {
-    const request = { ...options, baseline: answers(baseline.input.value) };
+    const request = { ...options, split: true, baseline: answers(baseline.input.value) };
     if (!request.baseline.length) throw new Error("Choose a file, or paste at least one answer.");
     if (!comparison.element.hidden) request.comparison = answers(comparison.input.value);
     return post("jobs", request, signal);

@@ -17,7 +17,7 @@ async function surveyPage({ id, signal, show, reload }) {
   if (!id) return show(surveyForm(signal));
   let job = await read(id, signal);
   if (job.workload !== "text") return location.replace(`#/jobs/${id}`);
-  const { title = "Survey analysis", sets } = await recall(id);
+  const { title = job.label ?? "Survey analysis", sets } = await recall(id);
   const outlet = h("div");
 
   if (isOpen(job)) {

@@ -9,10 +9,11 @@ const SENTIMENTS = ["negative", "neutral", "positive"];
 export function surveyReport(job, result, { title, sets }, signal) {
   const { clusters, totals } = result;
   const isComparison = clusters.some((cluster) => cluster.change);
+  const names = result.setNames ?? { baseline: "baseline", comparison: "comparison" };
   const outlet = h("div");
   const longest = Math.max(...clusters.flatMap(({ share, change }) => (change ? [change.baselineShare, change.comparisonShare] : share)));
-  const listAnswers = answerLists(job.jobId, isComparison, signal);
-  const topics = clusters.map((cluster, index) => topic(cluster, index, longest, listAnswers));
+  const listAnswers = answerLists(job, isComparison && names, signal);
+  const topics = clusters.map((cluster, index) => topic(cluster, index, longest, listAnswers, names));
   const mostly = (sentiment) => number(clusters.filter((cluster) => cluster.sentiment === sentiment).length);
   const writer = result.writtenBy === "extractive" ? "Titles and insights use the answers’ own words" : `Titles and insights by ${result.writtenBy}`;
 
@@ -44,7 +45,7 @@ export function surveyReport(job, result, { title, sets }, signal) {
       : empty("No topics found", "These answers are too few or too different to form a topic. Try again with more."),
     h(
       "p.footnote",
-      `Shares are of ${isComparison ? "each set’s" : "all"} comments, and a comment can raise several topics. `,
+      `Shares are of those who answered${isComparison ? " in each set" : ""}, and a comment can raise several topics. `,
       `Left out: ${count(totals.nonAnswers, "non-answer")} and ${count(totals.oneOffs, "one-off")}.`,
       isComparison && " A change is marked when it is significant at 5% (Fisher’s exact test, corrected for the number of topics). Small sets show only large changes.",
     ),
@@ -63,10 +64,10 @@ function overview({ groups, clusters }, topics) {
   return h("details.card.overview", h("summary", h("h2", `Overview in ${count(groups.length, "theme")}`)), h("ul", items));
 }
 
-function topic(cluster, index, longest, listAnswers) {
+function topic(cluster, index, longest, listAnswers, names) {
   const { change } = cluster;
   const bars = change
-    ? ["baseline", "comparison"].map((set) => bar(change[`${set}SentimentCounts`], change[`${set}Share`], longest, words(set)))
+    ? ["baseline", "comparison"].map((set) => bar(change[`${set}SentimentCounts`], change[`${set}Share`], longest, names[set]))
     : bar(cluster.sentimentCounts, cluster.share, longest);
   const insights = change ? { Differences: cluster.keyDifferences, Similarities: cluster.keySimilarities } : { Insights: cluster.keyInsights };
   const insightLists = () =>
@@ -74,20 +75,20 @@ function topic(cluster, index, longest, listAnswers) {
   const answers = h("div.screen-only");
   const details = h(
     "details.topic",
-    h("summary", h("span.rank", index + 1), h("div.name", h("h3", { dir: "auto" }, cluster.title), change && marks(change)), h("div.bars", bars)),
+    h("summary", h("span.rank", index + 1), h("div.name", h("h3", { dir: "auto" }, cluster.title), change && marks(change, names)), h("div.bars", bars)),
     h("div.inside", h("div", insightLists(), h("p.split", SENTIMENTS.map((name) => h("span", h(`i.swatch.${name}`), `${number(cluster.sentimentCounts[name])} ${name}`)))), answers),
   );
   details.addEventListener("toggle", () => listAnswers(answers, index), { once: true });
   return details;
 }
 
-function marks(change) {
+function marks(change, names) {
   const points = (Math.abs(change.comparisonShare - change.baselineShare) * 100).toFixed(1);
   const way = change.comparisonShare > change.baselineShare ? "▲ Up" : "▼ Down";
   return [
     change.significant && h("span.badge.changed", `${way} ${points} points`),
     change.sentimentSignificant && h("span.badge.changed", "◆ Sentiment shifted"),
-    change.onlyIn && h("span.badge", `Only in ${change.onlyIn}`),
+    change.onlyIn && h("span.badge", `Only in ${names[change.onlyIn]}`),
   ];
 }
 

@@ -1,34 +1,59 @@
-"""The CSV export: one row for each input sentence."""
+"""The CSV files: export.csv has a row for each input row, and mentions.csv one for each passage and topic."""
 
 import csv
 import io
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 from coatcheck.workloads.text.reading.files.names import distinct
 from coatcheck.workloads.text.statistics.findings import Findings
 
-_COLUMNS = ("set", "id", "sentence", "cluster", "title", "sentiment")
+_EXPORT_COLUMNS = ("set", "id", "sentence", "cluster", "title", "sentiment")
+_MENTION_COLUMNS = ("set", "id", "passage", "cluster", "title", "sentiment")
 # What starts a formula in a spreadsheet. Some accept the full-width forms too.
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
+_NEGATIVE_NUMBER = re.compile(r"-[.,]?[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+|%)?")
 
 
 def export_csv(findings: Findings, titles: Sequence[str]) -> bytes:
+    file_columns = map(_inert, findings.request.file_columns or ())
+    others = distinct([*_EXPORT_COLUMNS, *file_columns])[len(_EXPORT_COLUMNS) :]
+    rows = (
+        [
+            *(row.comment.set, row.comment.id, row.text),
+            *(("", "") if topic is None else (str(topic), titles[topic])),
+            findings.sentiment_of.get(row, "neutral"),
+            *row.fields.values(),
+        ]
+        for row in findings.rows
+        for topic in [findings.main_topic_of.get(row)]
+    )
+    return _csv(_EXPORT_COLUMNS, others, rows)
+
+
+def mentions_csv(findings: Findings, titles: Sequence[str]) -> bytes:
+    """In the order in which the passages were written."""
+    position = {row: place for place, row in enumerate(findings.rows)}
+    mentions = sorted(
+        (position[found.row], found.place, index, found.row.comment, found.text, sentiment)
+        for index, topic in enumerate(findings.topics)
+        for found, sentiment, _ in topic.mentions
+    )
+    rows = ([*comment, text, str(topic), titles[topic], tone] for _, _, topic, comment, text, tone in mentions)
+    return _csv(_MENTION_COLUMNS, [], rows)
+
+
+def _csv(ours: Sequence[str], others: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
     out = io.StringIO()
     # Every cell is quoted, or an Excel that splits at semicolons would find a new cell in "fine;=1+1".
     writer = csv.writer(out, quoting=csv.QUOTE_ALL)
-    file_columns = map(_inert, findings.request.file_columns or ())
-    others = distinct([*_COLUMNS, *file_columns])[len(_COLUMNS) :]
-    out.write(",".join(_COLUMNS) + ("," if others else ""))
+    out.write(",".join(ours) + ("," if others else ""))
     writer.writerow(others)
-    for row in findings.rows:
-        index = findings.main_topic_of.get(row)
-        title = "" if index is None else titles[index]
-        sentiment = findings.sentiment_of.get(row, "neutral")
-        ours = [row.comment.set, _inert(row.comment.id), _inert(row.text), index, _inert(title), sentiment]
-        writer.writerow([*ours, *map(_inert, row.fields.values())])
-    return out.getvalue().encode("utf-8-sig")  # without the byte order mark, Excel assumes a legacy encoding
+    writer.writerows(map(_inert, row) for row in rows)
+    return out.getvalue().encode("utf-8-sig")  # Without the byte order mark, Excel assumes a legacy encoding.
 
 
 def _inert(cell: str) -> str:
     cell = cell.replace("\0", "")
-    return f"'{cell}" if cell.startswith(("\t", "\r")) or cell.lstrip().startswith(_FORMULA_STARTS) else cell
+    may_run = cell.startswith(("\t", "\r")) or cell.lstrip().startswith(_FORMULA_STARTS)
+    return f"'{cell}" if may_run and not _NEGATIVE_NUMBER.fullmatch(cell) else cell

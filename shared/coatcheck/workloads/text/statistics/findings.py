@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from coatcheck.workloads.text.models import Change, Sentiment, SetName, TextRequest
+from coatcheck.workloads.text.models import UNNAMED_SETS, Change, Sentiment, SetName, SetNames, TextRequest
 from coatcheck.workloads.text.reading.rows import Comment, Row
 from coatcheck.workloads.text.statistics.comparison import compare
 from coatcheck.workloads.text.topics.topic import Member, Topic, on_balance
@@ -34,6 +34,10 @@ class Findings:
     def answered(self) -> frozenset[Comment]:
         """Every share is a part of these. Counting skipped answers would make topics move with the answer rate."""
         return frozenset(row.comment for row in self.sentiment_of)
+
+    @property
+    def set_names(self) -> SetNames:
+        return self.request.set_names or UNNAMED_SETS
 
     @cached_property
     def set_sizes(self) -> Counter[SetName]:

@@ -10,7 +10,12 @@ from coatcheck.workloads.text.writing.extractive import Wording, Writing
 def result_of(findings: Findings, writing: Writing, notes: list[str]) -> TextResult:
     answered = sum(row in findings.sentiment_of for row in findings.rows)
     clustered = sum(row in findings.main_topic_of for row in findings.rows)
+    request = findings.request
     return TextResult(
+        survey_title=request.survey_title or None,
+        question=request.question,
+        set_names=findings.set_names if request.comparison else None,
+        source=request.source,
         clusters=[
             _cluster(topic, wording, change, len(findings.answered))
             for topic, wording, change in zip(findings.topics, writing.clusters, findings.changes, strict=True)
