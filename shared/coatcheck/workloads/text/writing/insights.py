@@ -28,12 +28,14 @@ def recurring_points(terms: Terms, survey: Survey, title: str) -> list[Point]:
     """The most frequent first. Two words that nearly always come together make one point."""
     points: list[Point] = []
     for word in islice(survey.telling_words(terms, besides=title), WORDS_TRIED):
-        forms = {word, lexicon.singular(word.lower()), lexicon.plural(lexicon.singular(word.lower()))}
+        singular = lexicon.singular(word)
+        forms = {word, singular, lexicon.plural(singular)}
         members = [member for member in terms.topic.members if not forms.isdisjoint(member.passage.words)]
         comments = {comment for member in members for comment in member.passage.comments}
         is_new = all(3 * len(comments & point.comments) < 2 * len(comments | point.comments) for point in points)
         if is_new and notable(len(comments), terms.topic) and len(members) > 1:
-            points.append(Point(word, members, comments))
+            shown = singular if any(singular in member.passage.words for member in members) else word
+            points.append(Point(shown, members, comments))
     return sorted(points, key=lambda point: -len(point.comments))
 
 
