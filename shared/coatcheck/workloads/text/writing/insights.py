@@ -1,5 +1,6 @@
 """The Markdown sentences about a topic. Each rests on a count of comments or on a quote."""
 
+import re
 from itertools import islice
 from math import sqrt
 from typing import NamedTuple
@@ -29,8 +30,8 @@ def recurring_points(terms: Terms, survey: Survey, title: str) -> list[Point]:
     points: list[Point] = []
     for word in islice(survey.telling_words(terms, besides=title), WORDS_TRIED):
         singular = lexicon.singular(word)
-        forms = {word, singular, lexicon.plural(singular)}
-        members = [member for member in terms.topic.members if not forms.isdisjoint(member.passage.words)]
+        forms = re.compile(rf"\b(?:{'|'.join(map(re.escape, (word, singular, lexicon.plural(singular))))})\b", re.I)
+        members = [member for member in terms.topic.members if forms.search(member.passage.text)]
         comments = {comment for member in members for comment in member.passage.comments}
         is_new = all(3 * len(comments & point.comments) < 2 * len(comments | point.comments) for point in points)
         if is_new and notable(len(comments), terms.topic) and len(members) > 1:
