@@ -5,12 +5,13 @@ import random
 import re
 from collections import Counter
 
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from coatcheck.workloads.text import runner
 from coatcheck.workloads.text.models import TextRequest
 from coatcheck.workloads.text.runner import run
+from coatcheck.workloads.text.topics import finding
 from coatcheck.workloads.text.writing.quotes import MAX_QUOTE
 from coatcheck.workloads.text.writing.titles import MAX_TITLE
 from coatcheck_cli.workloads.text.demo import SURVEY
@@ -122,7 +123,7 @@ def test_counts_quotes_and_export_agree_with_the_input(running_job):
 
 
 def test_many_clusters_are_grouped_and_no_title_repeats(running_job, monkeypatch):
-    monkeypatch.setattr(runner, "cluster", lambda vectors, *_: range(len(vectors)))
+    monkeypatch.setattr(finding, "cluster", lambda vectors, *_: np.arange(len(vectors)))
     result = run(TextRequest(**EXAMPLE), running_job)
     titles = [item.title for item in result.clusters + result.groups]
 

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from coatcheck.workloads.text.encoding.encoder import load_encoder, unit
-from coatcheck.workloads.text.topics.clustering import ONE_OFF, cluster, group
-from coatcheck.workloads.text.topics.linkage import average_linkage
+from coatcheck.workloads.text.topics import clustering
+from coatcheck.workloads.text.topics.groups import group
+from coatcheck.workloads.text.topics.linkage import ONE_OFF, average_linkage
+from coatcheck.workloads.text.topics.subjects import subject_vectors
 
 TOPICS = {
     "crashes": "App crashes on launch | It crashes when I open it | Keeps crashing at startup",
@@ -32,6 +34,10 @@ TOPICS = {
 }
 
 
+def cluster(vectors, counts, granularity="normal", texts=None):
+    return clustering.cluster(vectors, texts or [""] * len(vectors), counts, np.zeros(len(vectors), int), granularity)
+
+
 def answers(*topics, form="{}"):
     return [[form.format(text) for text in TOPICS[topic].split(" | ")] for topic in topics]
 
@@ -52,9 +58,10 @@ def parts(items, labels):
 def clusters_of(model_dir):
     def clusters_of(texts, repeats=None, theme="general"):
         texts = sorted(texts)
-        vectors = load_encoder(model_dir).encode([theme, *texts]).vectors
+        encoder = load_encoder(model_dir)
+        vectors = subject_vectors(encoder.encode(texts).vectors, encoder, theme if texts else "")
         counts = np.array([(repeats or {}).get(text, 1) for text in texts])
-        return parts(texts, cluster(vectors[1:], counts, "normal", vectors[0], texts))
+        return parts(texts, cluster(vectors, counts, texts=texts))
 
     return clusters_of
 

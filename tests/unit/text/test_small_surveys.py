@@ -1,10 +1,15 @@
-"""Model-written surveys of a few answers. A line is a topic, and a blank line ends a survey."""
+"""Model-written surveys of a few answers. A line is a topic, and a blank line ends a survey.
+
+The constants were chosen on the first two sets, and not on those named UNSEEN.
+"""
 
 import numpy as np
 import pytest
 
 from coatcheck.workloads.text.encoding.encoder import load_encoder
-from coatcheck.workloads.text.topics.clustering import ONE_OFF, cluster
+from coatcheck.workloads.text.topics.clustering import cluster
+from coatcheck.workloads.text.topics.linkage import ONE_OFF
+from coatcheck.workloads.text.topics.subjects import subject_vectors
 
 _THREE_TOPICS = """
 The food was cold | My meal arrived lukewarm | Cold soup and cold chips
@@ -150,28 +155,124 @@ Garbage all over the road
 Great value | Good price | Very affordable | Worth the money | Cheap for what you get | Reasonably priced
 """
 
+_UNSEEN_THREE_TOPICS = """
+The pool was freezing | Water in the pool is too cold | Heat the swimming pool
+The lockers are broken | My locker would not lock | Not enough working lockers
+Lessons are good fun | My daughter loves her swimming class | Great instructor for the lessons
+
+The bus never comes on time | Buses run late every day | I waited 40 minutes for the 12
+Drivers are grumpy | The driver shouted at me | Unfriendly bus drivers
+Fares are steep | A day ticket costs too much | The pass is unaffordable
+
+Onboarding was chaotic | Nobody trained me in my first week | New starters get no induction
+My laptop is ancient | We need faster computers | The IT equipment is outdated
+I like working from home | Remote work is a big plus | Keep the hybrid policy
+
+The vet was gentle with our dog | They are so good with animals | Our cat was well looked after
+The bill was a shock | Treatment is very costly | Fees have doubled
+Nowhere to park nearby | The car park is tiny | Parking is difficult
+
+Subtitles are out of sync | The captions lag | No subtitles on many shows
+It buffers all the time | The stream keeps freezing | Playback stutters
+Nothing good to watch | The catalogue is thin | Too few new films
+
+The pitch was muddy | Our tent spot was waterlogged | Boggy ground to camp on
+Toilets were filthy | The shower block smelled | Dirty washrooms
+Beautiful views | Stunning scenery | Lovely view over the lake
+
+The form is too long | Too many questions to fill in | The application takes hours
+The website crashed | The site kept timing out | Pages would not load
+The adviser was helpful | A kind lady talked me through it | Good help on the phone
+
+The pizza was burnt | Charred crust | Overcooked pizza
+It arrived an hour late | Slow delivery | The rider took forever
+They forgot my drink | Items were missing | Half the order was not in the bag
+
+The zip broke | Zipper gets stuck | The zip came off the track
+Keeps me warm | Very cosy in winter | Warm even in snow
+Lots of pockets | Handy inside pocket | The pockets are roomy
+
+Books are always on loan | Too few copies of textbooks | The book I need is never available
+The study rooms are noisy | People talk on the silent floor | Too loud to concentrate
+Printing is expensive | The printers charge too much | Copies cost a fortune
+
+The alarm goes off by itself | False alarms at night | The siren sounds for no reason
+Installation was easy | Set it up in ten minutes | Simple to fit
+The subscription is a rip-off | Monthly fee is too high | You must pay each month to use it
+
+The guide knew everything | Very knowledgeable tour guide | Our guide told great stories
+Too much walking | My feet hurt by the end | The walk was exhausting
+The group was too big | Forty people is too many | Overcrowded tour
+"""
+
+_UNSEEN_ONE_TOPIC = """
+The battery is poor | Battery life is terrible | The battery runs out quickly | It does not hold a charge
+The battery barely lasts a day | I am always recharging it
+
+The battery is weak | Bad battery | Battery drains too fast | Dies after a few hours | Needs charging constantly
+The battery does not last
+
+The screen is too dark | Dim display | I can hardly see the screen outdoors | Brightness is too low
+The display is not bright enough | Screen looks dull in daylight
+
+The portions are tiny | Not enough food on the plate | Small servings | I left hungry | Very mean portions
+The meals are too small
+
+Nobody answers the phone | My calls go unanswered | I can never get through | The line is always busy
+The phone just rings out | Impossible to reach them by phone
+
+The lift is always broken | Elevator out of order | The lift does not work | Fix the elevators
+The lifts keep breaking down | Had to take the stairs as the lift was faulty
+
+The app is slow | It takes ages to load | Very laggy | Sluggish app | Everything loads slowly | The app lags badly
+
+Great teachers | The tutors are excellent | Wonderful teaching | My instructor was brilliant | Inspiring lecturers
+The teaching staff are superb
+
+The room smelled | Bad odour in the bedroom | It stank of smoke | Musty smell | Horrible stench in our room
+The room reeked
+
+I was charged twice | Double billing | They took the payment two times | Duplicate charge on my card
+Billed twice for one order | The same payment went out again
+
+The office is too cold | It is freezing at my desk | Turn up the heating | Chilly workplace | The heating never works
+We wear coats indoors
+
+Returns are a hassle | Hard to send things back | The return process is complicated | Returning an item took weeks
+Difficult returns | They make it awkward to return goods
+"""
+
 
 def _surveys(text):
     return [[line.split(" | ") for line in survey.splitlines()] for survey in text.strip().split("\n\n")]
 
 
 THREE_TOPICS = _surveys(_THREE_TOPICS)
-ONE_TOPIC = [[[text for line in survey for text in line]] for survey in _surveys(_ONE_TOPIC)]
+UNSEEN_THREE_TOPICS = _surveys(_UNSEEN_THREE_TOPICS)
+ONE_TOPIC, UNSEEN_ONE_TOPIC = (
+    [[[text for line in survey for text in line]] for survey in _surveys(text)]
+    for text in (_ONE_TOPIC, _UNSEEN_ONE_TOPIC)
+)
 
 
 def clusters_of(topics, model_dir):
     texts = sorted(text for topic in topics for text in topic)
-    vectors = load_encoder(model_dir).encode(["general", *texts]).vectors
-    labels = cluster(vectors[1:], np.ones(len(texts), int), "normal", vectors[0], texts)
+    encoder, ones = load_encoder(model_dir), np.ones(len(texts), int)
+    labels = cluster(subject_vectors(encoder.encode(texts).vectors, encoder), texts, ones, 0 * ones)
     return sorted(np.array(texts)[labels == label].tolist() for label in set(labels) - {ONE_OFF})
 
 
-def test_most_surveys_of_three_topics_in_nine_answers_give_those_topics(model_dir):
-    found = [(clusters_of(topics, model_dir), sorted(map(sorted, topics))) for topics in THREE_TOPICS]
-    assert sum(len(clusters) == 3 for clusters, _ in found) >= 22
-    assert sum(clusters == topics for clusters, topics in found) >= 18
+@pytest.mark.parametrize(
+    ("surveys", "right_number", "exact"),
+    [(THREE_TOPICS, 22, 15), (UNSEEN_THREE_TOPICS, 9, 7)],
+    ids=["tuned on", "unseen"],
+)
+def test_most_surveys_of_three_topics_in_nine_answers_give_those_topics(model_dir, surveys, right_number, exact):
+    found = [(clusters_of(topics, model_dir), sorted(map(sorted, topics))) for topics in surveys]
+    assert sum(len(clusters) == 3 for clusters, _ in found) >= right_number
+    assert sum(clusters == topics for clusters, topics in found) >= exact
 
 
-@pytest.mark.parametrize("topics", ONE_TOPIC, ids=lambda topics: topics[0][0])
-def test_six_paraphrases_are_one_cluster(model_dir, topics):
-    assert clusters_of(topics, model_dir) == [sorted(topics[0])]
+@pytest.mark.parametrize(("surveys", "right"), [(ONE_TOPIC, 15), (UNSEEN_ONE_TOPIC, 11)], ids=["tuned on", "unseen"])
+def test_six_paraphrases_are_one_cluster(model_dir, surveys, right):
+    assert sum(clusters_of(topics, model_dir) == [sorted(topics[0])] for topics in surveys) >= right

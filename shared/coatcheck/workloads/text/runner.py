@@ -1,4 +1,4 @@
-"""The text workload's runner: read the answers, find their topics, and put them into words."""
+"""The text workload's runner: read the comments, find their topics, and put them into words."""
 
 from coatcheck.claude import ClaudeError
 from coatcheck.workload import RunningJob
@@ -9,10 +9,11 @@ from coatcheck.workloads.text.reading.passages import Passage, read_passages
 from coatcheck.workloads.text.reading.rows import rows_of
 from coatcheck.workloads.text.reports.export import export_csv, mentions_csv
 from coatcheck.workloads.text.statistics.findings import Findings
-from coatcheck.workloads.text.topics.finding import find_topics, group_topics
+from coatcheck.workloads.text.topics.finding import find_topics
+from coatcheck.workloads.text.topics.groups import group_topics
 from coatcheck.workloads.text.topics.topic import Member
 from coatcheck.workloads.text.writing.claude import MAX_CLUSTERS, rewrite
-from coatcheck.workloads.text.writing.extractive import write
+from coatcheck.workloads.text.writing.extractive import Writing, write
 from coatcheck.workloads.text.writing.notes import notes_on
 from coatcheck.workloads.text.writing.result import result_of
 
@@ -23,36 +24,41 @@ _SECONDS_TO_FINISH = 30
 def run(request: TextRequest, job: RunningJob) -> TextResult:
     job.report("reading", 0)
     rows = rows_of(request)
-    answers, unread = read_passages(rows, request.split)
+    passages, reading_notes = read_passages(rows, request.split)
     encoder = load_encoder(job.assets)
-    members = _encode(answers, encoder, job)
+    members = _encode(passages, encoder, job)
+
     job.report("clustering", 80)
-    theme = encoder.encode([request.theme]).vectors[0] if request.theme.strip() else None
-    topics = find_topics(members, request.granularity, theme, request.split)
+    topics = find_topics(members, request, encoder)
     findings = Findings(request, rows, members, topics, group_topics(topics))
 
     job.report("writing", 90)
-    writing = write(findings, lambda texts: encoder.encode(texts).vectors)
-    notes = [*notes_on(findings, encoder.has_features), *unread]
-    if job.claude and topics:
-        seconds = min(job.seconds_left() - _SECONDS_TO_FINISH, _MAX_CLAUDE_SECONDS)
-        try:
-            writing = rewrite(writing, findings, job.claude, seconds, lambda: job.report("writing", 95))
-            if len(topics) > MAX_CLUSTERS:
-                notes.append(f"Claude wrote the {MAX_CLUSTERS} largest clusters; the rest use the answers' own words.")
-        except ClaudeError as error:
-            job.do_not_cache()
-            notes.append(
-                f"Claude could not be used ({error.fault}), so titles and insights use the answers' own words."
-            )
+    writing, writing_notes = _write(findings, encoder, job)
+    result = result_of(findings, writing, [*notes_on(findings, encoder.has_features), *reading_notes, *writing_notes])
+
     job.report("exporting", 98)
-    titles = [wording.title for wording in writing.clusters]
+    titles = [cluster.title for cluster in result.clusters]
     job.attach("export.csv", export_csv(findings, titles))
     job.attach("mentions.csv", mentions_csv(findings, titles))
-    return result_of(findings, writing, notes)
+    return result
 
 
 def _encode(passages: list[Passage], encoder: Encoder, job: RunningJob) -> list[Member]:
     texts = [passage.readable for passage in passages]
     encoded = encoder.encode(texts, lambda done: job.report("embedding", 80 * done // len(texts)))
     return list(map(Member, passages, encoded.vectors, classify(encoded, encoder)))
+
+
+def _write(findings: Findings, encoder: Encoder, job: RunningJob) -> tuple[Writing, list[str]]:
+    """In Claude's words where the stage has it, with notes on where that fell short."""
+    draft = write(findings, lambda texts: encoder.encode(texts).vectors)
+    if not (job.claude and findings.topics):
+        return draft, []
+    seconds = min(job.seconds_left() - _SECONDS_TO_FINISH, _MAX_CLAUDE_SECONDS)
+    try:
+        writing = rewrite(draft, findings, job.claude, seconds, lambda: job.report("writing", 95))
+    except ClaudeError as error:
+        job.do_not_cache()
+        return draft, [f"Claude could not be used ({error.fault}), so titles and insights use the answers' own words."]
+    rest = f"Claude wrote the {MAX_CLUSTERS} largest clusters; the rest use the answers' own words."
+    return writing, [rest] if len(findings.topics) > MAX_CLUSTERS else []

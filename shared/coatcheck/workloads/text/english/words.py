@@ -77,6 +77,12 @@ VAGUE = word_set("""
 """)
 # Words that make no point by themselves.
 EMPTY = word_set("good great nice fine best bad better thank time thing one way bit lot first last next")
+# Opinions with no subject.
+_VERDICT_WORDS = word_set("good great excellent amazing perfect nice fine bad poor terrible awful disappointing")
+VERDICTS = (
+    *(form.format(word) for word in sorted(_VERDICT_WORDS) for form in ("{}", "It was {}.", "very {}")),
+    *("I love it", "I hate it", "Thank you", "I am happy with it", "I am not happy with it"),
+)
 FUNCTION_WORDS = (
     DETERMINERS | PRONOUNS | AUXILIARIES | NEGATIONS | PREPOSITIONS | CONJUNCTIONS | JOINERS | QUESTION_WORDS | FILLERS
 )

@@ -60,10 +60,6 @@ class Passage:
         """In lower case."""
         return words.split(self.text.lower())
 
-    def mentions(self, term: str) -> bool:
-        spaced = f" {' '.join(self.words)} "
-        return f" {term} " in spaced or f" {term}s " in spaced
-
     @cached_property
     def readable(self) -> str:
         """The text for the model, which is shown no names, and knows no emoji but can read what they are called."""
@@ -85,7 +81,7 @@ def read_passages(rows: Sequence[Row], split: bool) -> Reading:
     parts, unfinished = _split(texts) if split else ([[text] for text in texts], 0)
     equal: dict[str, list[Occurrence]] = defaultdict(list)
     for row, own in zip(rows, parts, strict=True):
-        for place, part in enumerate(own):
+        for place, part in enumerate([part for part in own if not _is_aside(part)] or own):
             equal[" ".join(part.casefold().split()).rstrip(".! ")].append(Occurrence(row, place, part))
     # Where people often say a bare "Yes", the question was a closed one, and "No" answers it.
     closed = sum(len(equal.get(word, ())) for word in words.YES) >= max(2, 0.02 * len(rows))
@@ -101,6 +97,12 @@ def read_passages(rows: Sequence[Row], split: bool) -> Reading:
             f" of each row could be read. That left out the end of {unfinished:,} of {len(rows):,} rows."
         )
     return Reading(passages, notes)
+
+
+def _is_aside(part: str) -> bool:
+    """Such as "Yes." or "So there you are", which make no point beside a comment's other passages."""
+    said = words.split(part.lower())
+    return bool(said) and words.STOP_WORDS.issuperset(said)
 
 
 def _split(texts: Sequence[str]) -> tuple[list[list[str]], int]:

@@ -5,6 +5,9 @@ from numpy.typing import NDArray
 
 Integers = NDArray[np.intp]
 
+ONE_OFF = -1
+"""The label of a row that is in no cluster."""
+
 
 def average_linkage(similarity: NDArray[np.float32], floor: float) -> Integers:
     """Join rows for as long as two groups' mean similarity reaches `floor`. Overwrites the symmetric `similarity`."""
@@ -34,3 +37,8 @@ def average_linkage(similarity: NDArray[np.float32], floor: float) -> Integers:
 def renumbered(labels: Integers) -> Integers:
     """The same partition, numbered from 0 without gaps."""
     return np.unique(labels, return_inverse=True)[1]
+
+
+def sums_by(labels: Integers, vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The sum of each cluster's rows."""
+    return np.array([vectors[labels == label].sum(axis=0) for label in range(labels.max() + 1)])

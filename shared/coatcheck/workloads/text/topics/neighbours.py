@@ -1,4 +1,4 @@
-"""Draws each answer toward its nearest neighbours, until topics stand apart as tight knots."""
+"""Draws each passage toward its nearest neighbours, until topics stand apart as tight knots."""
 
 import re
 from collections import Counter
@@ -16,11 +16,12 @@ _SELF_LINK = 0.05
 
 
 def smooth(vectors: Vectors, texts: Sequence[str], counts: Integers, rounds: int) -> Vectors:
-    """Replace each vector by its neighbours' mean, `rounds` times. `texts`, if any, help to choose the neighbours."""
-    points = centred(np.hstack([vectors, _WORDING_WEIGHT * _wording(texts)]) if texts else vectors)
+    """Replace each vector by its neighbours' mean, `rounds` times. `texts` help to choose the neighbours."""
+    points = centred(np.hstack([vectors, _WORDING_WEIGHT * _wording(texts)]))
     links = _links(points)
-    # A repeated answer is its own neighbour, so that a loose link cannot drag it into another topic.
-    np.fill_diagonal(links, _SELF_LINK * np.minimum(counts, _NEIGHBOURS))
+    # A repeated passage is its own neighbour, so that a loose link cannot drag it into another topic.
+    # Among few passages, one wrong link would spread to all, so each holds on to more of itself.
+    np.fill_diagonal(links, _SELF_LINK * np.minimum(counts, _NEIGHBOURS) + 3 / len(points))
     neighbourhoods = [(row[linked], linked) for row in links for linked in [np.flatnonzero(row > 0)]]
 
     points = points[:, : vectors.shape[1]]
@@ -44,7 +45,7 @@ def _links(points: Vectors) -> Vectors:
     """Symmetric weights between near neighbours: the nearer and the higher ranked, the heavier."""
     similarity = points @ points.T
     np.fill_diagonal(similarity, -np.inf)
-    count = min(_NEIGHBOURS, 1 + len(points) // 8)
+    count = min(_NEIGHBOURS, 2 + len(points) // 8)
     columns, values = nearest(similarity, count)
     weights = np.maximum(values, 0) ** 2 / np.sqrt(np.arange(1, count + 1))
     rows = np.arange(len(points))[:, None]
@@ -55,7 +56,7 @@ def _links(points: Vectors) -> Vectors:
 
 
 def _wording(texts: Sequence[str]) -> Vectors:
-    """TF-IDF over word beginnings. A long answer's vector blurs the one word, "parking", that names its topic."""
+    """TF-IDF over word beginnings. A long passage's vector blurs the one word, "parking", that names its topic."""
     stems = [sorted({word[:5] for word in re.findall(r"\w\w+", text.casefold())}) for text in texts]
     common = Counter(stem for own in stems for stem in own).most_common(_STEMS)
     columns = {stem: column for column, (stem, uses) in enumerate(common) if uses >= 3}

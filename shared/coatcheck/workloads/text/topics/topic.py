@@ -12,15 +12,10 @@ from coatcheck.workloads.text.encoding.encoder import Vectors, unit
 from coatcheck.workloads.text.models import Sentiment, SentimentCounts, SetName
 from coatcheck.workloads.text.reading.passages import Occurrence, Passage
 from coatcheck.workloads.text.reading.rows import Comment
-from coatcheck.workloads.text.topics.linkage import average_linkage
 
 T = TypeVar("T")
 
 SIGN: dict[Sentiment, int] = {"positive": 1, "neutral": 0, "negative": -1}
-
-_SMALL = 12
-_ONE_SUBJECT = 0.33
-"""The mean cosine that two parts of one topic seldom fall below."""
 
 
 class Member(NamedTuple):
@@ -90,19 +85,6 @@ class Topic:
     def sentiment_counts(self) -> SentimentCounts:
         return SentimentCounts(**{sentiment: self.tally[sentiment] for sentiment in SIGN})
 
-    def mentioning(self, term: str) -> int:
-        """The number of comments that use a lower-case word or phrase on this topic, or its plural."""
-        return len({comment for m in self.members if m.passage.mentions(term) for comment in m.passage.comments})
-
-    def halves(self) -> "list[Topic]":
-        """The two subjects of a small cluster, if it has two."""
-        if len(self.members) > _SMALL:
-            return []
-        vectors = np.stack([member.vector for member in self.members])
-        labels = average_linkage(vectors @ vectors.T, _ONE_SUBJECT)
-        parts = [part for part in topics_of(self.members, labels) if len(part.members) > 1]
-        return parts if len(parts) == 2 else []
-
     def within(self, name: SetName) -> "Topic":
         """What one set says on this topic, which may be nothing."""
         members = [
@@ -110,7 +92,7 @@ class Topic:
             for member in self.members
             if (own := [found for found in member.passage.occurrences if found.row.comment.set == name])
         ]
-        return Topic(members, self.centroid)
+        return replace(self, members=members)
 
 
 def on_balance(sentiments: Iterable[tuple[T, Sentiment]]) -> dict[T, Sentiment]:
@@ -119,12 +101,3 @@ def on_balance(sentiments: Iterable[tuple[T, Sentiment]]) -> dict[T, Sentiment]:
     for key, sentiment in sentiments:
         balance[key] += SIGN[sentiment]
     return {key: "positive" if net > 0 else "negative" if net < 0 else "neutral" for key, net in balance.items()}
-
-
-def topics_of(members: Iterable[Member], labels: Iterable[int]) -> list[Topic]:
-    """Largest first, without the one-offs."""
-    clusters: dict[int, list[Member]] = {}
-    for member, label in zip(members, labels, strict=True):
-        if label >= 0:
-            clusters.setdefault(label, []).append(member)
-    return sorted(map(Topic.of, clusters.values()), key=lambda topic: -topic.size)

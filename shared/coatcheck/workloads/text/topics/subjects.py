@@ -1,0 +1,28 @@
+"""Makes vectors say what a passage is about, rather than how its writer feels."""
+
+from functools import cache
+
+import numpy as np
+
+from coatcheck.workloads.text.encoding.encoder import Encoder, Vectors, unit
+from coatcheck.workloads.text.english.words import VERDICTS
+
+_VERDICT_DIRECTIONS = 6
+_VERDICT_DISCOUNT = 0.7
+_THEME_DISCOUNT = 0.8
+
+
+def subject_vectors(vectors: Vectors, encoder: Encoder, theme: str = "") -> Vectors:
+    """Without most of the verdict, which would join "great food" to "great staff" rather than to "cold food"."""
+    if theme.strip():
+        # Only what every passage holds of the theme goes. A passage that holds more is about the theme itself.
+        direction = encoder.encode([theme]).vectors[0]
+        vectors = vectors - _THEME_DISCOUNT * max(0, (vectors @ direction).min()) * direction
+    verdicts = _verdict_directions(encoder)
+    return unit(vectors - (_VERDICT_DISCOUNT * vectors @ verdicts.T) @ verdicts)
+
+
+@cache
+def _verdict_directions(encoder: Encoder) -> Vectors:
+    directions: Vectors = np.linalg.svd(encoder.encode(VERDICTS).vectors, full_matrices=False).Vh
+    return directions[:_VERDICT_DIRECTIONS]
