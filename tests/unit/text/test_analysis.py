@@ -115,9 +115,9 @@ def test_counts_quotes_and_export_agree_with_the_input(running_job):
         texts = [text_of[id] for id in cluster.sentences]
         assert {(row["id"], row["title"]) for row in own} == {(id, cluster.title) for id in cluster.sentences}
         assert Counter(row["sentiment"] for row in own) == Counter(cluster.sentiment_counts.to_dict())
-        assert cluster.share == len(own) / len(rows)
+        assert cluster.share == len(own) / result.totals.answered
         assert set(cluster.quotes) <= set(texts)
-        assert f"**{len(own)} of {len(rows)} comments**" in cluster.key_insights[0]
+        assert f"**{len(own)} of {result.totals.answered} comments**" in cluster.key_insights[0]
         for count, term in re.findall(r"\*\*(\d+)\*\* (?:mention )?“(.+?)”", " ".join(cluster.key_insights)):
             assert int(count) == sum(bool(re.search(rf"\b{term}s?\b", text, re.IGNORECASE)) for text in texts)
 
@@ -136,8 +136,8 @@ def test_a_comment_stands_once_in_each_of_its_clusters(analyze):
     result = analyze([*zip("aab", CRASHES, strict=True), *zip("acd", FEES, strict=True), ("a", "n/a"), ("e", "-")])
 
     assert [(c.sentences, c.size, c.share) for c in result.clusters] == [
-        (["a", "c", "d"], 3, 0.6),
-        (["a", "b"], 2, 0.4),
+        (["a", "c", "d"], 3, 0.75),
+        (["a", "b"], 2, 0.5),
     ]
     assert [sum(c.sentiment_counts.to_dict().values()) for c in result.clusters] == [3, 2]
     assert result.unassigned == ["e"]
@@ -226,6 +226,12 @@ def test_opposite_verdicts_that_many_gave_are_two_clusters(running_job):
         ("More meetings", "Fewer meetings"),
         ("Overcooked", "Undercooked"),
         ("Yes", "No"),
+        ("Too formal", "Too casual"),
+        ("Too shallow", "Too deep"),
+        ("Mornings", "Evenings"),
+        ("The pace was too frantic", "The pace was too leisurely"),
+        ("I would renew", "I would not renew"),
+        ("Too strict", "Too lenient"),
     ],
 )
 def test_a_swing_between_opposite_answers_is_a_change(analyze, one, other):
@@ -233,5 +239,14 @@ def test_a_swing_between_opposite_answers_is_a_change(analyze, one, other):
     assert {(c.title, c.change.significant) for c in result.clusters} == {(one, True), (other, True)}
 
 
-def test_repeated_answers_that_agree_stay_together(analyze):
-    assert sorted(c.size for c in analyze(["Too hot", "Too warm", "Too cold"] * 30).clusters) == [30, 60]
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Snacks", "Free snacks", "Drinks and snacks"],
+        ["Parking", "Better parking", "Parking spaces", "Parking at the office"],
+        ["The delivery was late", "Late delivery", "My parcel arrived three days late"],
+    ],
+    ids=lambda texts: texts[0],
+)
+def test_repeated_answers_that_agree_stay_together(analyze, texts):
+    assert sorted(c.size for c in analyze([*texts, "My manager never listens"] * 30).clusters) == [30, 30 * len(texts)]

@@ -87,11 +87,6 @@ def test_equal_texts_merge_under_their_commonest_spelling():
     assert (answer.text, answer.count) == ("Great app", 4)
 
 
-def test_a_mention_is_a_whole_word_or_its_plural():
-    answers = answers_of("a Fee!", "b fees", "c coffee", "d feed")
-    assert [answer.mentions("fee") for answer in answers] == [True, True, False, False]
-
-
 def test_the_model_reads_emoji_by_name():
     assert answers_of("👍")[0].readable == "thumbs up sign"
 

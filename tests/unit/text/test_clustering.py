@@ -166,7 +166,7 @@ def test_answers_beyond_the_sample_join_their_topics():
 
 
 def test_finer_granularity_gives_more_clusters():
-    vectors = around(around(around(directions(4), 3, spread=0.9), 4, spread=0.9), 10, spread=2)
+    vectors = around(around(around(directions(4), 3, spread=1.5), 4, spread=1), 10, spread=2)
     coarse, normal, fine = (cluster(vectors, once(vectors), grain).max() for grain in ("coarse", "normal", "fine"))
     assert coarse < normal < fine
 

@@ -1,11 +1,14 @@
 import pytest
 
 from coatcheck.workloads.text.english.language import mostly_not_english
-from coatcheck.workloads.text.reading.passages import Comment, Passage, Row
+from coatcheck.workloads.text.reading.passages import Occurrence, Passage
+from coatcheck.workloads.text.reading.rows import Comment, Row
+
+ROW = Row(Comment("baseline", "1"), "", {})
 
 
 def foreign(*texts):
-    return mostly_not_english([Passage(text, [Row(Comment("baseline", "1"), text)]) for text in texts])
+    return mostly_not_english([Passage([Occurrence(ROW, 0, text)]) for text in texts])
 
 
 @pytest.mark.parametrize(

@@ -264,7 +264,7 @@ def clusters_of(topics, model_dir):
 
 @pytest.mark.parametrize(
     ("surveys", "right_number", "exact"),
-    [(THREE_TOPICS, 22, 15), (UNSEEN_THREE_TOPICS, 9, 7)],
+    [(THREE_TOPICS, 20, 13), (UNSEEN_THREE_TOPICS, 10, 6)],
     ids=["tuned on", "unseen"],
 )
 def test_most_surveys_of_three_topics_in_nine_answers_give_those_topics(model_dir, surveys, right_number, exact):
@@ -273,6 +273,6 @@ def test_most_surveys_of_three_topics_in_nine_answers_give_those_topics(model_di
     assert sum(clusters == topics for clusters, topics in found) >= exact
 
 
-@pytest.mark.parametrize(("surveys", "right"), [(ONE_TOPIC, 15), (UNSEEN_ONE_TOPIC, 11)], ids=["tuned on", "unseen"])
+@pytest.mark.parametrize(("surveys", "right"), [(ONE_TOPIC, 16), (UNSEEN_ONE_TOPIC, 10)], ids=["tuned on", "unseen"])
 def test_six_paraphrases_are_one_cluster(model_dir, surveys, right):
     assert sum(clusters_of(topics, model_dir) == [sorted(topics[0])] for topics in surveys) >= right

@@ -63,11 +63,12 @@ def cluster(
 
 def _clusters(vectors: Vectors, texts: Sequence[str], counts: Integers, grain: _Grain) -> Integers:
     points = smooth(vectors, texts, counts, grain.rounds)
-    # More passages can support finer topics.
+    # More passages can support finer topics. Very few are hardly smoothed, so their clusters stay loose.
     reach = grain.reach * min(1, (500 / len(points)) ** 0.3)
+    floor = (1 - reach) * max(0, 1 - 7 / len(points))
     smallest = grain.smallest * _smallest(len(points))
 
-    labels = average_linkage(points @ points.T, 1 - reach)
+    labels = average_linkage(points @ points.T, floor)
     labels = merge_small(labels, points, counts, max(2, smallest))
     labels = merge_similar(labels, vectors)
     labels = split_outliers(labels, vectors, counts, max(3, smallest / 3))

@@ -21,7 +21,7 @@ def smooth(vectors: Vectors, texts: Sequence[str], counts: Integers, rounds: int
     links = _links(points)
     # A repeated passage is its own neighbour, so that a loose link cannot drag it into another topic.
     # Among few passages, one wrong link would spread to all, so each holds on to more of itself.
-    np.fill_diagonal(links, _SELF_LINK * np.minimum(counts, _NEIGHBOURS) + 3 / len(points))
+    np.fill_diagonal(links, _SELF_LINK * np.minimum(counts, _NEIGHBOURS) + 200 / len(points) ** 2)
     neighbourhoods = [(row[linked], linked) for row in links for linked in [np.flatnonzero(row > 0)]]
 
     points = points[:, : vectors.shape[1]]

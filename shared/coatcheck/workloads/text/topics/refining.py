@@ -8,11 +8,11 @@ from coatcheck.workloads.text.encoding.encoder import Vectors, unit
 from coatcheck.workloads.text.topics.keywords import KEYWORD_SHARE, word_users
 from coatcheck.workloads.text.topics.linkage import Integers, average_linkage, renumbered, sums_by
 
-_PARAPHRASE = 0.55
+_PARAPHRASE = 0.48
 """The usual cosine between two ways to say one thing."""
 _SAME_TOPIC = 0.4
 _TWINS = 0.6
-_CLEAR_GAP = 0.2
+_CLEAR_GAP = 0.18
 """Clusters whose own passages are this much closer than each other's are distinct, however much wording they share."""
 
 
@@ -31,13 +31,13 @@ def merge_similar(labels: Integers, vectors: Vectors) -> Integers:
     pairs, pair_total = sizes * (sizes - 1), products.diagonal() - sizes
 
     # Two imagined pairs of paraphrases steady the mean of a tiny cluster. A lone passage counts as a tight one.
-    steadied = np.where(sizes > 1, (pair_total + 2 * _PARAPHRASE) / (pairs + 2), 0.8)
+    steadied = np.where(sizes > 1, (pair_total + 2 * _PARAPHRASE) / (pairs + 2), 0.7)
     likeness = between / np.sqrt(np.outer(steadied, steadied).clip(1e-6))
     within = np.where(sizes > 2, pair_total / pairs.clip(1), 0)
     likeness[np.minimum.outer(within, within) - between > _CLEAR_GAP] = 0
 
     # The more passages stand behind a split, the more it is trusted.
-    enough = min(0.9, 0.48 * len(labels) ** 0.1)
+    enough = min(0.9, 0.38 * len(labels) ** 0.18)
     return average_linkage(likeness.astype(np.float32), enough)[labels]
 
 
