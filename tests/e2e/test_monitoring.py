@@ -32,7 +32,7 @@ def emitted(stack):
         for directive in record.get("_aws", {}).get("CloudWatchMetrics", ())
         for dimensions in directive["Dimensions"]
         for metric in directive["Metrics"]
-        if directive["Namespace"] == NAMESPACE and isinstance(record[metric["Name"]], int | float)
+        if directive["Namespace"] == NAMESPACE and all(isinstance(value, float) for value in record[metric["Name"]])
     }
 
 

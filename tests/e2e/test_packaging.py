@@ -11,7 +11,7 @@ import pytest
 from uv import find_uv_bin
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("shared/coatcheck", "lambdas/coatcheck_lambdas", "infra/coatcheck_infra")
+PACKAGES = ("shared/coatcheck", "lambdas/coatcheck_lambdas", "infra/coatcheck_infra", "infra/coatcheck_cli")
 
 
 def call(*command, cwd):
