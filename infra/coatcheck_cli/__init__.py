@@ -32,7 +32,7 @@ for plugin in PLUGINS.values():
 
 
 def main() -> None:
-    # Both stop a command as Ctrl-C does, also where a shell started it in the background with SIGINT ignored.
+    # Treat both signals like Ctrl-C. A shell may have started us in the background with SIGINT ignored.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:

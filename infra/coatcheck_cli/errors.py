@@ -1,4 +1,4 @@
-"""Words the API's errors for the command line, where a field of a request is an option."""
+"""Rewrites the API's errors for the command line, with option names in place of field names."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""The base install is only a client. Running a stack, or operating one, needs the extra `local`."""
+"""Checks for the `local` extra, which running or operating a stack needs. The base install is only a client."""
 
 from importlib.util import find_spec
 
@@ -8,6 +8,6 @@ _PACKAGES = ("aws_cdk", "aws_lambda_powertools", "boto3", "ministack", "uv")
 
 
 def require_local_extra(otherwise: str = "") -> None:
-    # Looked for, not imported: CDK and the emulator load in other processes, and would fail there with a traceback.
+    # Check without importing. CDK and the emulator load in other processes, where a failure would be a traceback.
     if not all(map(find_spec, _PACKAGES)):
         raise Problem(f"This needs Coatcheck's extra `local`: run pip install 'coatcheck[local]'{otherwise}.")

@@ -1,4 +1,4 @@
-"""The files that a command is given."""
+"""Reads and writes the files named on the command line."""
 
 import os
 from pathlib import Path
@@ -17,7 +17,7 @@ def read(file: Path) -> bytes:
 
 
 def check_output(file: Path, inputs: list[Path]) -> None:
-    """Before the work, so that none is done for nothing."""
+    """Check the output path before the job runs, so that no work is wasted."""
     if file.suffix.lower() not in (".csv", ".json"):
         raise Problem("--out must end in .csv, for a row per answer, or in .json, for the clusters.")
     if file.exists() and any(file.samefile(other) for other in inputs):

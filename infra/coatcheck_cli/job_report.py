@@ -20,7 +20,10 @@ _COLOURS = {"PENDING": "yellow", "PROCESSING": "cyan", "COMPLETED": "green", "FA
 
 
 def print_outcome(job: JobView, as_json: bool) -> None:
-    """In the workload's own report, if it has one. COATCHECK_WORKLOADS names the packages of a user's workloads."""
+    """Print the result with the workload's report, or as JSON if it has none.
+
+    COATCHECK_WORKLOADS lists the packages of a user's own workloads.
+    """
     if as_json:
         print_json(job.to_dict())
         return
@@ -41,7 +44,7 @@ def print_jobs(jobs: Sequence[JobView]) -> None:
         for job in jobs:
             print(plain(job.job_id), plain(job.workload), job.status, job.created_at.isoformat(), _took(job), sep="\t")
         return
-    whole_id = Column("Job", no_wrap=True, min_width=36)  # it is there to be copied
+    whole_id = Column("Job", no_wrap=True, min_width=36)  # Users copy the id, so it is never cut or wrapped.
     table = Table(whole_id, "Workload", "Status", "Created", Column("Took", justify="right"), box=None)
     table.padding, table.pad_edge = (0, 2, 0, 0), False
     for job in jobs:
@@ -51,7 +54,7 @@ def print_jobs(jobs: Sequence[JobView]) -> None:
 
 
 def print_change(job: JobView, as_json: bool) -> None:
-    """One line, at once."""
+    """Print one line and flush it."""
     if as_json:
         print(json.dumps(job.to_dict()), flush=True)
     else:

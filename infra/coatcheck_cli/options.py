@@ -45,7 +45,7 @@ Wait = Annotated[bool, typer.Option("--wait", help="Wait for the job and print i
 
 @contextmanager
 def operating(stage: str | None, folder: Path) -> Iterator["Deployment"]:
-    """The deployed stage if one is named, or else the local stack."""
+    """Yield the named stage's deployment, or the running local stack if no stage is named."""
     from botocore.exceptions import BotoCoreError, ClientError
 
     from coatcheck_infra.deployment import Deployment

@@ -1,4 +1,4 @@
-"""Finds the service that a command is a client of, and starts the local stack if that is the one."""
+"""Connects a command to a remote service or to the local stack, which it starts if needed."""
 
 import os
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from coatcheck_infra.problem import Problem, UsageError
 if TYPE_CHECKING:
     from coatcheck.client import Client
 
-TIMED_OUT = 124  # as timeout(1) exits
+TIMED_OUT = 124  # This is the exit code that timeout(1) uses.
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,14 @@ class Service:
     client: "Client"
     local: Endpoint | None
     is_temporary: bool
-    """It stops with this command, and so would any job that is not waited for."""
+    """Whether the stack stops when this command ends. If so, the command must wait for its job."""
 
 
 def remote_url(url: str | None, folder: Path | None) -> str | None:
-    """An option outranks the environment."""
+    """Return the remote service's URL, or None for the local stack. Options take precedence over the environment."""
     if url is not None and folder is not None:
         raise UsageError("Give --url or --state, not both.")
-    if url == "":  # a script's unset variable must not send the job somewhere else
+    if url == "":  # An unset variable in a script must not send the job to another service.
         raise UsageError("--url is empty.")
     return None if folder else url or os.environ.get("COATCHECK_URL") or None
 

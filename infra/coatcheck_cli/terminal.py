@@ -1,4 +1,4 @@
-"""Writing to a terminal. What came from a user or a server is shown as text, and never obeyed."""
+"""Terminal output. Text from a user or a server is never interpreted as markup or escape codes."""
 
 import html
 import json
@@ -8,7 +8,7 @@ import sys
 from rich.console import Console, RenderableType
 from rich.text import Text
 
-# Control characters, those that reverse the direction of what follows, and halves of a pair.
+# This matches control characters, characters that change the text's direction, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN = re.compile(r"\\([!-/:-@\[-`{-~])|(\*\*)|(&#?\w+;)|(.)", re.DOTALL)
 
@@ -18,7 +18,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def print_table(table: RenderableType) -> None:
-    """Without the padding after each line, which a pipe would keep and a narrowed window would wrap."""
+    """Print the table without trailing spaces, which a pipe would keep and a narrow window would wrap."""
     screen = console()
     for segments in screen.render_lines(table, pad=False):
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
@@ -35,7 +35,7 @@ def styled(text: str, style: str = "") -> Text:
 
 
 def from_markdown(sentence: str) -> Text:
-    """An insight uses only bold and escapes. A whole renderer would also make links."""
+    """Render bold text and escapes, which is all that an insight uses. A full renderer would also create links."""
     text, bold = Text(), False
     for escaped, stars, entity, other in _MARKDOWN.findall(sentence):
         bold ^= bool(stars)
@@ -44,9 +44,9 @@ def from_markdown(sentence: str) -> Text:
 
 
 def say(message: str) -> None:
-    """For the person, not for a pipe."""
+    """Print a message to standard error, so that it stays out of piped output."""
     print(*map(plain, message.split("\n")), sep="\n", file=sys.stderr, flush=True)
 
 
 def print_json(document: object) -> None:
-    print(json.dumps(document, indent=2))  # in ASCII, so with every control character escaped
+    print(json.dumps(document, indent=2))  # The output is ASCII, so every control character is escaped.

@@ -9,7 +9,7 @@ from coatcheck_cli.terminal import console, plain, print_json, say
 
 
 def follow(service: Service, job: JobView | str, as_json: bool = False, timeout: float | None = None) -> JobView:
-    """The completed job. Any other ending is raised, after a script has been given the job."""
+    """Wait for the job and return it. If it does not complete, raise, after printing the job for `--json`."""
     screen = console(stderr=True)
     label = TextColumn("{task.description:<12}", markup=False)
     columns = SpinnerColumn(), label, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
@@ -20,7 +20,7 @@ def follow(service: Service, job: JobView | str, as_json: bool = False, timeout:
             def show(now: JobView) -> None:
                 progress.update(bar, description=plain(now.stage or now.status.lower()), completed=now.progress or 0)
 
-            # Someone is watching a bar, so it keeps moving. A script backs off.
+            # Poll every second to keep a progress bar moving. Without a terminal, back off as usual.
             interval = 1 if screen.is_terminal else None
             return service.client.wait(job, timeout=timeout, on_progress=show, interval=interval)
     except (JobFailed, JobCancelled, WaitTimeout) as error:

@@ -1,4 +1,4 @@
-"""The CDK constructs, the local stack and the command line."""
+"""The CDK constructs, the bundling and the local stack."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""A stack that is running, here or on AWS, as an operator's tools see it."""
+"""Gives operator commands access to a running stack, either local or on AWS."""
 
 import os
 from dataclasses import dataclass

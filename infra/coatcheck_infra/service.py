@@ -68,7 +68,7 @@ class Coatcheck(Construct):
 
     @property
     def audio(self) -> Any:
-        """The released name of `runners.get("audio")`."""
+        """The same as `runners.get("audio")`. It is kept for compatibility."""
         return self.runners.get("audio")
 
 

@@ -1,4 +1,4 @@
-"""What may differ between stages."""
+"""The settings of a stage."""
 
 import pkgutil
 from collections.abc import Iterable, Mapping
@@ -34,7 +34,7 @@ _Origin = Annotated[str, Field(pattern=r"^(\*|https?://[^/,\s]+)$")]
 
 class ClaudeSettings(ClaudeConfig):
     workloads: tuple[str, ...] = ("yard",)
-    """The names of those that may send their input to Claude."""
+    """The workloads that may send their input to Claude."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -53,18 +53,18 @@ class Settings(Options):
 
     stage: str = Field("dev", pattern=r"^[a-z][a-z0-9-]{0,19}$")
     workloads: tuple[str, ...] = Field(BUILT_IN, min_length=1)
-    """The packages that declare them, or the names of built-in ones."""
+    """The workloads to deploy, as package names or the names of built-in workloads."""
     allowed_origins: tuple[_Origin, ...] = Field(("*",), min_length=1)
     requests_per_second: PositiveInt = 100
-    """For all callers of the REST API, and again of the WebSocket API, with bursts of twice as many."""
+    """The rate limit for all callers together, with bursts of twice as many. REST and WebSocket each have it."""
     kms_key_arn: str | None = Field(None, pattern=r"^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key/.+$")
     alert_email: str | None = Field(None, pattern=r"^[^@\s]+@[^@\s]+$")
     monthly_budget: PositiveFloat | None = None
     expiries_per_hour: PositiveInt = 10_000
-    """Above this, a workload's expiries are unusual."""
+    """The alarm `ManyExpired` fires when more of one workload's jobs expire in an hour."""
     architecture: Literal["x86_64", "arm64"] = "x86_64"
     worker_concurrency: PositiveInt | None = None
-    """Reserved for each worker. Off by default: a new account has too little to reserve any."""
+    """The reserved concurrency of each worker. It is off by default, because a new account has none to spare."""
     asset_folders: dict[str, Path] = Field(default_factory=dict)
     """By workload, a folder to take its files from, such as another text model."""
     claude: ClaudeSettings = ClaudeSettings()
@@ -89,10 +89,11 @@ class Settings(Options):
 
     @model_validator(mode="after")
     def _read_workload_settings(self) -> Self:
-        """A name that is no field of ours must be that of a workload with settings of its own."""
+        """Validate each extra setting with the settings class of the workload that has its name."""
         given = self.model_extra or {}
         kinds = _settings_classes(BUILT_IN)
-        if given.keys() - kinds.keys():  # Only then, because a user's package may not be importable yet.
+        # Import users' packages only if needed, because they may not be importable yet.
+        if given.keys() - kinds.keys():
             with suppress(ImportError, ValueError):
                 kinds |= _settings_classes(self.workloads)
         fields: dict[str, Any] = {name: (kind, Field(kind(), alias=name)) for name, kind in kinds.items()}
@@ -119,7 +120,7 @@ def _settings_classes(packages: Iterable[str]) -> dict[str, type[WorkloadSetting
 
 
 def load_workloads(packages: Iterable[str]) -> dict[str, Workload]:
-    """By package."""
+    """Return the workloads by package name."""
     packages = list(dict.fromkeys(packages))
     try:
         return dict(zip(packages, registry.load(packages).values(), strict=True))
@@ -142,8 +143,8 @@ def stack_name(stage: str) -> str:
 
 LOCAL_SETTINGS = Settings(
     stage=LOCAL,
-    worker_concurrency=2,  # the emulator starts a process for every concurrent call
-    policy=Policy(redispatch_seconds=30, grace_seconds=10),  # its retries come in seconds, not minutes
+    worker_concurrency=2,  # The emulator starts a process for every concurrent call.
+    policy=Policy(redispatch_seconds=30, grace_seconds=10),  # The emulator retries in seconds, not minutes.
     webhooks=WebhookSettings(allow_loopback=True, first_retry_seconds=1),
     **{name: kind.LOCAL for name, kind in _settings_classes(BUILT_IN).items()},
 )

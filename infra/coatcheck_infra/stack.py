@@ -10,7 +10,7 @@ from coatcheck_infra.problem import Problem
 from coatcheck_infra.service import Coatcheck
 from coatcheck_infra.settings import Settings, read_settings, stack_name
 
-# Here and not in cdk.json, which only the CDK command line reads.
+# These flags are not in cdk.json, because only the CDK command line reads that file.
 _FEATURE_FLAGS = {"@aws-cdk/aws-iam:minimizePolicies": True, "@aws-cdk/core:enablePartitionLiterals": True}
 
 
@@ -46,7 +46,7 @@ def main() -> None:
     stage = app.node.try_get_context("stage") or Settings().stage
     stages = app.node.try_get_context("stages") or {}
     try:
-        stages = json.loads(stages) if isinstance(stages, str) else stages  # as `-c` gives it
+        stages = json.loads(stages) if isinstance(stages, str) else stages  # `-c` passes the value as a JSON string.
         CoatcheckStack(app, read_settings(stages.get(stage, {}) | {"stage": stage}))
     except Problem as problem:
         raise SystemExit(str(problem)) from None

@@ -11,7 +11,7 @@ from constructs import Construct
 
 _OWN_KEYS = "The functions check the tenant's API key themselves; public routes hold no tenant's data."
 
-# By a pattern for a resource's type and path, then by rule.
+# Each key is a pattern for a resource's type and path. Its value gives the reason for each waived rule.
 RULES = {
     "Lambda::Function .*": {"L1": "The bundles are built and tested for Python 3.13, which is supported until 2029."},
     "S3::Bucket .*/Storage/Bucket/Resource": {
@@ -32,7 +32,7 @@ RULES = {
     },
 }
 
-# By a pattern for an action and its resource. Any other wildcard stays a finding.
+# Each key is a pattern for an action and its resource. Any other wildcard stays a finding.
 WILDCARDS = {
     r"xray:(Put|GetSampling)\w+ \*": "X-Ray's actions take no resource.",
     r"dynamodb:ListStreams \*": "CDK's stream grant lists the account's streams, which reads no record.",
@@ -47,7 +47,7 @@ WILDCARDS = {
 
 
 def waive(service: Construct) -> None:
-    """Call it last, when every grant has been made."""
+    """Waive the accepted findings. Call this last, after every grant has been made."""
     for resource in service.node.find_all():
         if isinstance(resource, CfnResource):
             for rule, reason in dict(_accepted(resource)).items():
@@ -85,7 +85,7 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _as_nag_writes(value: Any) -> str:
-    """cdk-nag names a finding by its resource, written in this way."""
+    """Format a resource as cdk-nag does in the name of a finding."""
     match value:
         case str():
             return value

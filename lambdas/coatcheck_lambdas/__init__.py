@@ -1,1 +1,1 @@
-"""Lambda handlers. They translate events, and decide nothing."""
+"""Lambda handlers. They turn events into calls to the `coatcheck` package, which holds the logic."""

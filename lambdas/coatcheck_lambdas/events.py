@@ -1,4 +1,4 @@
-"""Reads the table's stream. It passes jobs' changes on, counts them, and clears up after removed jobs."""
+"""Reads the table's stream. It sends notifications, counts jobs, and cleans up after removed jobs."""
 
 from typing import Any
 
@@ -26,10 +26,10 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
 def _handle(record: records.Record) -> None:
     job = records.job_of(record)
     logger.append_keys(job_id=job.job_id)
-    if job.owes_webhook and record["eventName"] != "REMOVE":  # it has just ended, or is being restored
+    if job.owes_webhook and record["eventName"] != "REMOVE":  # The job has just ended, or is being restored.
         enqueue_webhook(job)
     match record["eventName"]:
-        case "INSERT" if job.revision == 1:  # any other is being restored
+        case "INSERT" if job.revision == 1:  # An insert with a later revision is a restore, not a new job.
             count(job.workload, {Metric.CREATED: 1})
         case "MODIFY":
             live().publish(job)
@@ -39,7 +39,7 @@ def _handle(record: records.Record) -> None:
             if job.is_open:
                 live().publish_removal(job.job_id)
             blobs().erase(job.job_id)
-            # A tenant's own delete leaves nothing, not even an archive.
+            # Archive only jobs that expired. A job that its tenant deleted must leave nothing behind.
             if record.get("userIdentity", {}).get("principalId") == "dynamodb.amazonaws.com":
                 archive(bucket(), job)
                 count(job.workload, {Metric.EXPIRED: 1})

@@ -34,7 +34,7 @@ def _answer(connection: str, message: str) -> None:
     job_id = None
     try:
         request = parse(Subscribe, message.encode(errors="replace"))
-        if JOB_ID.fullmatch(request.job_id):  # anything else is the client's own text
+        if JOB_ID.fullmatch(request.job_id):  # Anything else is the client's text, and must not be logged.
             logger.append_keys(job_id=(job_id := request.job_id))
         live().subscribe(connection, request.job_id)
         logger.info("Subscribed")

@@ -16,7 +16,7 @@ from coatcheck_lambdas.wiring.workloads import workloads
 def handler(event: dict[str, Any], context: LambdaContext) -> None:
     outcome = {"Status": "SUCCESS"}
     try:
-        if event["RequestType"] != "Delete":  # the table outlives the stack, and so do its rows
+        if event["RequestType"] != "Delete":  # The table is retained when the stack is deleted, so keep its rows.
             _load()
     except Exception as error:
         logger.error("The rows were not loaded", extra=without_text(error))

@@ -12,7 +12,7 @@ from aws_lambda_powertools.metrics import EphemeralMetrics
 
 NAMESPACE = "Coatcheck"
 SERVICE = "service"
-"""Stands for the workload in what belongs to none."""
+"""The `Workload` dimension of metrics that belong to no workload."""
 
 
 class Metric(StrEnum):

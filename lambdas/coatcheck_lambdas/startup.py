@@ -1,4 +1,4 @@
-"""What makes a cold start cheaper."""
+"""Speeds up cold starts."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def loading() -> Iterator[None]:
-    """Imports and SDK clients make many objects that live for good, which the collector need never walk."""
+    """Pause garbage collection, then exempt the new objects from it. Modules and SDK clients are never freed."""
     gc.disable()
     try:
         yield

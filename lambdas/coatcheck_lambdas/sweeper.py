@@ -1,4 +1,4 @@
-"""Runs every minute."""
+"""Runs the sweeper, once a minute."""
 
 from collections import Counter
 
@@ -19,5 +19,6 @@ def handler(event: object, context: LambdaContext) -> dict[str, int]:
     for name in workloads():
         count(name, {Metric.OPEN: open_jobs[name], Metric.OVERDUE: overdue[name]})
     if "error" in outcomes:
-        raise RuntimeError(f"{outcomes['error']} jobs could not be swept")  # for the alarm; the rest were
+        # The other jobs were swept. Raising makes the errors count toward the alarm.
+        raise RuntimeError(f"{outcomes['error']} jobs could not be swept")
     return outcomes

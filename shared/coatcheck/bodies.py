@@ -1,4 +1,4 @@
-"""What the API and its clients must agree on about a request's body."""
+"""Size limits and gzip handling for request bodies, shared by the API and its clients."""
 
 import gzip
 import io
@@ -8,9 +8,9 @@ from itertools import islice
 
 from coatcheck.errors import PayloadTooLarge, ValidationError
 
-MAX_BODY_BYTES = 4 << 20  # Lambda takes 6 MB, after base64
+MAX_BODY_BYTES = 4 << 20  # Lambda accepts 6 MB, and base64 adds a third.
 MAX_UNPACKED_BYTES = 32 << 20
-MAX_JSON_VALUES = 1_000_000  # with names. Each takes up to 200 bytes once parsed, of the proxy's 512 MB
+MAX_JSON_VALUES = 1_000_000  # Names count too. Each value takes up to 200 bytes once parsed, and the proxy has 512 MB.
 GZIP_MARK = b"\x1f\x8b"
 JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{\s*"')
 _JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[{[]|[-+.\w]++')

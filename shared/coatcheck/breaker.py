@@ -23,12 +23,15 @@ class Breaker:
     table: Table
     name: str
     failures: int = 5
-    """How many in a row open it."""
+    """The number of failures in a row that opens the breaker."""
     pause_seconds: int = 30
 
     @contextmanager
     def guard(self, is_outage: Callable[[Exception], bool]) -> Iterator[None]:
-        """Raises BreakerOpen in place of the call. After each pause, one caller is let through to try."""
+        """Run the block, or raise BreakerOpen if the breaker is open.
+
+        After each pause, one trial call is let through.
+        """
         state = self._state()
         if state.get("failures", 0) >= self.failures:
             self._take_the_trial(state["retryAt"])
@@ -51,9 +54,9 @@ class Breaker:
 
     def _state(self) -> Item:
         state = None
-        with best_effort("The breaker could not be read"):  # the call may still work
+        with best_effort("The breaker could not be read"):  # Without the state, the call goes ahead.
             state = self.table.get(self._key)
-            if state and state["ttl"] <= time.time():  # failures of long ago
+            if state and state["ttl"] <= time.time():  # These failures are too old to count.
                 state = None
                 self.table.delete(self._key)
         return state or {}

@@ -1,4 +1,4 @@
-"""The errors that a client can be given. Their messages are ours, never an exception's."""
+"""The errors that the API returns. We write each message ourselves, and never pass on an exception's text."""
 
 from typing import ClassVar
 

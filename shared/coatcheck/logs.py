@@ -9,13 +9,13 @@ log = logging.getLogger(__name__)
 
 
 def without_text(error: BaseException) -> dict[str, object]:
-    """Fields for a log record's `extra`."""
+    """Describe the error without its message, as fields for a log record's `extra`."""
     frames = traceback.extract_tb(error.__traceback__)
     fields: dict[str, object] = {
         "error_type": type(error).__name__,
         "error_trace": [f"{frame.filename}:{frame.lineno} in {frame.name}" for frame in frames],
     }
-    for link in filter(None, (error.__context__, error)):  # a library may have wrapped the SDK's error
+    for link in filter(None, (error.__context__, error)):  # A library may have wrapped the SDK's error.
         if code := aws_error_code(link):
             fields |= {"aws_error": code, "aws_operation": getattr(link, "operation_name", None)}
     if isinstance(error, ImportError):
@@ -30,7 +30,7 @@ def aws_error_code(error: BaseException) -> str | None:
 
 @contextmanager
 def best_effort(otherwise: str) -> Iterator[None]:
-    """For a step whose failure must not change the outcome."""
+    """Log a warning instead of raising, for a step whose failure must not change the outcome."""
     try:
         yield
     except Exception as error:

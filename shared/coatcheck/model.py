@@ -1,4 +1,4 @@
-"""The base of every document that crosses the API or rests in the table."""
+"""The base classes of API bodies, stored items and settings."""
 
 from typing import Any
 
@@ -7,16 +7,16 @@ from pydantic.alias_generators import to_camel
 
 
 class Model(BaseModel):
-    """Frozen; snake_case in Python and camelCase in JSON. Unknown fields are ignored."""
+    """An immutable model, with snake_case names in Python and camelCase in JSON. Unknown fields are ignored."""
 
     model_config = ConfigDict(
         frozen=True,
         alias_generator=to_camel,
         validate_by_name=True,
         serialize_by_alias=True,
-        hide_input_in_errors=True,  # errors get logged, and users' text must not be
-        allow_inf_nan=False,  # JSON has no way to store them
-        defer_build=True,  # a cold start pays only for the models that it uses
+        hide_input_in_errors=True,  # Errors are logged, and users' text must stay out of logs.
+        allow_inf_nan=False,  # JSON cannot represent infinity or NaN.
+        defer_build=True,  # A cold start then builds only the models that it uses.
     )
 
     def to_dict(self) -> dict[str, Any]:

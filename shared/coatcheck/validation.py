@@ -12,7 +12,7 @@ from coatcheck.model import Model
 
 M = TypeVar("M", bound=Model)
 
-MAX_NESTING = 200  # fixed by pydantic's JSON parser
+MAX_NESTING = 200  # This is the limit of pydantic's JSON parser.
 
 _COMPLAINTS = {
     "missing": ("missing", "is required"),
@@ -40,7 +40,7 @@ def parse(model: type[M], data: bytes | Mapping[str, object]) -> M:
 def _explain(error: ErrorDetails) -> ValidationError:
     context = error.get("ctx", {})
     path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error["loc"]).lstrip(".")
-    if "field" in context:  # a validator of the whole model names the field, and words the complaint
+    if "field" in context:  # A model-level validator supplies both the field's name and the message.
         return ValidationError.of(context["field"], error["type"], error["msg"])
     field = path or "body"
     if "recursion limit" in error["msg"]:

@@ -1,4 +1,4 @@
-"""What a workload declares, and what its runner may ask of the job that it runs."""
+"""The `Workload` declaration, and the `RunningJob` interface that its runner is given."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -10,11 +10,11 @@ from coatcheck.claude import Claude
 from coatcheck.model import Model, Options
 
 Source = Literal["built-in", "imported"]
-"""Of reference rows: those that each deploy loads, and those that an operator does."""
+"""Where reference rows come from: each deploy loads the built-in ones, and an operator imports the others."""
 
 
 class PermanentError(Exception):
-    """Ends the job as FAILED at once. Clients see the message; any other exception is retried and stays hidden."""
+    """Fails the job at once, and shows the message to the client. Other exceptions are retried and never shown."""
 
     def __init__(self, type: str, message: str, *, retriable: bool = False) -> None:
         super().__init__(message)
@@ -30,22 +30,25 @@ class RunningJob(Protocol):
 
     @property
     def claude(self) -> Claude | None:
-        """None unless the stage has set Claude up, and for this workload."""
+        """The Claude client, or None if the stage has not enabled Claude for this workload."""
 
     def report(self, stage: str, progress: int | None = None) -> None:
-        """Show progress, from 0 to 100. Cheap to call often. Raises if the job was stopped: let that pass."""
+        """Report progress from 0 to 100. It is cheap to call often.
+
+        It raises if the job was cancelled or deleted. Do not catch that exception.
+        """
 
     def upload(self) -> bytes | None:
-        """The file that the request named, or None if it cannot be had."""
+        """Return the uploaded file that the request named, or None if it cannot be read."""
 
     def reference(self, source: Source) -> list[dict[str, Any]]:
         """The workload's reference rows, from the table."""
 
     def attach(self, name: str, content: bytes) -> None:
-        """Keep a file beside the result."""
+        """Store a file with the result, such as `export.csv`."""
 
     def do_not_cache(self) -> None:
-        """For a result that is second best, so that an equal request runs again."""
+        """Keep this result out of the cache, for example because a fallback produced it."""
 
     def seconds_left(self) -> float:
         """The time until this attempt is killed."""
@@ -65,14 +68,14 @@ class Assets:
     folder_variable: str
     """An environment variable that may name a folder to take the files from instead."""
     for_admission: bool = False
-    """Ship them with the proxy too."""
+    """Also ship the files with the API's functions, so that `admit` can read them."""
     without: str | None = None
-    """What follows if they cannot be had. With this, the build warns and goes on."""
+    """Makes the files optional. If they cannot be fetched, the build prints this warning and continues."""
 
 
 @dataclass(frozen=True)
 class Admission:
-    """What a workload may know when it decides on a request."""
+    """What `Workload.admit` is told about the stage."""
 
     assets: Path
     is_connected: bool
@@ -87,7 +90,7 @@ class Uploads:
     field: str
     """The request's attribute that holds the upload's key."""
     extensions: Mapping[str, str]
-    """By each media type that is allowed."""
+    """The file extension for each allowed media type."""
     max_bytes: int
 
 
@@ -97,7 +100,7 @@ class Files:
 
     media_types: tuple[str, ...]
     options: type[Model]
-    """Read from the query string."""
+    """The model of the options, which are read from the query string."""
     reader: str
     """`module:function`, which makes the request from the bytes and the options. It runs in the proxy."""
 
@@ -106,11 +109,11 @@ class WorkloadSettings(Options):
     """The base of a workload's own stage settings. Every field needs a default."""
 
     LOCAL: ClassVar[Mapping[str, Any]] = {}
-    """The values that the local stage starts from."""
+    """The defaults on the local stack."""
 
     @property
     def missing(self) -> str | None:
-        """The settings that the workload cannot run without. A stage that lacks them leaves the workload out."""
+        """The names of required settings that are not set, or None. If any is missing, the workload is not deployed."""
         return None
 
     @property
@@ -126,41 +129,43 @@ class Workload:
     request: type[Model]
     result: type[Model]
     runner: str | None
-    """`module:function`, called with the request and a RunningJob. A string, so that only the worker imports it.
-    None if a state machine runs the jobs."""
+    """`module:function`, called with the request and a RunningJob.
+
+    It is a string, so that only the worker imports the code. It is None if a state machine runs the jobs.
+    """
     memory_mb: int = 512
     timeout_seconds: int = 60
     retries: int = 2
     max_event_age_seconds: int = 3600
     """How long Lambda keeps an event that has not succeeded. The job's deadline follows from it."""
     cacheable: bool = False
-    """An equal request of the same tenant gets a copy of the result, until the code or the settings change."""
+    """Whether a tenant's repeated request gets a copy of the earlier result, until the code or settings change."""
     keep_days: int | None = None
-    """Caps the stage's retention."""
+    """Keep ended jobs for at most this many days, even if the stage keeps them longer."""
     requirements: Path | None = None
     """A file that pins every package which the worker needs beyond the shared layer."""
     omit: tuple[str, ...] = ()
-    """Patterns for files of those packages that are never used, to stay within Lambda's size limit."""
+    """Glob patterns for unused files of those packages. They are left out to stay within Lambda's size limit."""
     assets: Assets | None = None
     files: Files | None = None
     uploads: Uploads | None = None
     admit: Callable[[Any, Admission], Model] = lambda request, stage: request
-    """Runs at the submit, so it must be quick. Returns the request to store, or raises an ApiError."""
+    """Checks a request when it is submitted, so it must be quick. Returns the request to store, or raises ApiError."""
     identity: Callable[[Any], str] | None = None
-    """Names what a request is about. Each such thing has at most one open or completed job."""
+    """Returns an id for the subject of a request. A tenant has at most one open or completed job for each id."""
     not_before: Callable[[Any], float] = lambda request: 0
-    """The job stays PENDING until this time, which must be within hours."""
+    """Returns the earliest start, in seconds since the epoch. It must be at most a few hours ahead."""
     reference: Callable[[], Mapping[str, Model]] | None = None
-    """Rows, by name, that each deploy loads into the table."""
+    """Returns the reference rows, by name, that each deploy loads into the table."""
     estimate_seconds: Callable[[Any], float] = lambda request: 5.0
 
     # Like `runner`, these point at code by name, so that only the process which needs it imports it.
     routes: str | None = None
-    """`module:name` of a `Router` with routes of its own."""
+    """`module:name` of a `Router` that holds the workload's own HTTP routes."""
     console: str | None = None
     """`package:path` of the JavaScript module that is its page in the console. The files beside it are served too."""
     construct: str | None = None
-    """`module:class` of the CDK construct that runs its jobs and has its alarms, in place of a plain worker."""
+    """`module:class` of a CDK construct that runs the jobs and defines the alarms, instead of the default `Worker`."""
     settings: str | None = None
     """`module:class` of its `WorkloadSettings`. A stage gives them under the workload's name."""
     simulator: str | None = None
@@ -168,7 +173,7 @@ class Workload:
     report: str | None = None
     """`module:function`, which prints its result on a terminal."""
     transient_items: tuple[str, ...] = ()
-    """Kinds of table item that belong to its running executions, and that the local stack does not save."""
+    """Key prefixes of table items that only a running execution needs. The local stack does not save them."""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", self.name):

@@ -8,5 +8,6 @@ sys.path.append(str(Path(__file__).parents[1] / "support"))
 
 from isolation import isolate
 
-if "pytest" not in sys.modules:  # there conftest.py has done it, and fixtures have set their own endpoint since
+# Under pytest, conftest.py has already isolated the environment, and fixtures have set their endpoint.
+if "pytest" not in sys.modules:
     isolate(os.environ)

@@ -34,7 +34,7 @@ class Chaos:
         self.harm, self.calm = Counter(), threading.Event()
 
     def call(self, method, path, **options):
-        """As a client should: again, with the same key, until there is an answer."""
+        """Repeat the call with the same idempotency key until it is answered."""
         give_up = time.monotonic() + PATIENCE
         while time.monotonic() < give_up:
             with suppress(httpx.TransportError):
@@ -60,7 +60,7 @@ class Chaos:
             self.lost.add(job_id)
             return
         job = reply.json()
-        if job.pop("webhook", None):  # it goes on changing after the ending
+        if job.pop("webhook", None):  # The webhook's state keeps changing after the job has ended.
             self.with_webhook.add(job_id)
         if (job["status"] in ENDED or job_id in self.endings) and self.endings.setdefault(job_id, job) != job:
             self.changed.add(job_id)
@@ -69,7 +69,7 @@ class Chaos:
         return [job_id for job_id in list(self.accepted) if job_id not in self.endings and job_id not in self.lost]
 
     def watch(self):
-        """See each ending early, so that a later change shows."""
+        """Record each ending as early as possible, so that a later change is detected."""
         while not self.calm.wait(0.2):
             for job_id in self.open_jobs()[:50]:
                 self.look(job_id)
@@ -81,7 +81,7 @@ class Chaos:
                 self.harm["workers killed"] += 1
 
     def run_a_batch(self):
-        """Of 100 surveys, halfway through whose dispatch the proxy dies."""
+        """Submit a batch of 100 surveys. The proxy is killed halfway through dispatching them."""
         answers = ([{"id": 1, "sentence": f"Parcel {number} came late"}] for number in range(100))
         surveys = [{"surveyTitle": "Parcels", "theme": "delivery", "baseline": baseline} for baseline in answers]
         body, once = {"workload": "text", "requests": surveys}, {"Idempotency-Key": "batch"}
@@ -143,7 +143,7 @@ class Chaos:
         }
 
     def undelivered(self):
-        """Those with a webhook whose ending the receiver never took."""
+        """Return the jobs whose webhook the receiver never accepted."""
 
         def missing():
             taken = {job["jobId"]: job for job in self.receiver.taken}

@@ -32,7 +32,10 @@ class Comparison(NamedTuple):
 
 
 def binomial(name: str) -> str:
-    """Without the hybrid sign, as in the sources. A cultivar of no one species keeps its name and matches nothing."""
+    """Return the genus and species without the hybrid sign, as the sources write them.
+
+    A cultivar that has no single species keeps its name and matches nothing.
+    """
     return " ".join([word for word in name.split() if word not in ("x", "×")][:2])
 
 
@@ -69,7 +72,7 @@ class Sources:
 
 
 def zones(plant: Plant, usda: list[Row], openplantdb: list[Row]) -> Iterator[Comparison]:
-    """In whole zones, and against the median, since a source has a row for each variety or cultivar."""
+    """Compare whole zones with each source's median, because a source has a row for each variety or cultivar."""
     temperatures = [float(row["temperature_minimum_f"]) for row in usda if row["temperature_minimum_f"]]
     for check, ours, theirs in [
         ("usda_min", plant.zone_min, [max(1, (degrees + 70) // 10) for degrees in temperatures]),
@@ -104,7 +107,7 @@ def native(plant: Plant, rows: list[Row]) -> Iterator[Comparison]:
 
 
 def toxic(plant: Plant, rows: list[Row]) -> Iterator[Comparison]:
-    """One way only: USDA's "None" covers plants as poisonous as mountain laurel."""
+    """Check only the plants that USDA calls toxic. Its "None" includes poisonous plants such as mountain laurel."""
     if levels := {row["toxicity"] for row in rows} - {"", "None"}:
         agrees = plant.toxicity == "toxic" or (plant.toxicity == "unknown" and levels == {"Slight"})
         yield Comparison("toxicity", agrees, f"{plant.toxicity}, but rated {' '.join(sorted(levels))}")

@@ -60,7 +60,7 @@ def unpack(folder, *bundles):
 
 
 def plain_handler(folder, target):
-    """With the same versions, trimmed and precompiled in the same way. It has no pydantic to load."""
+    """Build a plain handler with the same package versions, trimming and precompiling, but without pydantic."""
     ours = Path(coatcheck.__file__).with_name("requirements.txt").read_text().splitlines()
     (requirements := folder / "requirements.txt").write_text(
         "\n".join([*(line for line in ours if "pydantic" not in line), "aws-xray-sdk", "wrapt"])

@@ -42,7 +42,7 @@ PRICES = {
 }
 METRIC, ALARM, DASHBOARD = 0.30, 0.10, 3.00
 
-# What uses each up, and how much of that it allows a second.
+# Each quota has the measure that counts against it, and its limit per second.
 LIMITS = {
     "Lambda concurrency of a new account, 10": ("function_seconds", 10),
     "Our `requestsPerSecond`, 100": ("api_requests", Settings().requests_per_second),

@@ -24,7 +24,7 @@ RUNS = 9
 
 def resized(content, reducing_gap=None):
     image = Image.open(BytesIO(content))
-    # Turning last is the cheaper order.
+    # Rotating after the resize is faster.
     image.thumbnail((LONG_EDGE, LONG_EDGE), Image.Resampling.LANCZOS, reducing_gap)
     return ImageOps.exif_transpose(image)
 
@@ -39,7 +39,7 @@ WAYS = {"coatcheck": prepare_photo, "plain": plain_resize, "thumbnail": partial(
 
 
 def noisy_jpeg(size, **options):
-    """Detail at every scale, like foliage, and a sensor's grain: about the bytes per pixel of a phone's photo."""
+    """Make a JPEG with fine detail and noise, so that it has about the bytes per pixel of a phone's photo."""
 
     def noise(cell, sigma):
         return Image.effect_noise((size[0] // cell, size[1] // cell), sigma).resize(size, Image.Resampling.BICUBIC)

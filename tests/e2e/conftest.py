@@ -32,7 +32,8 @@ def chromium():
     return shutil.which("chromium") or pytest.skip("The console's tests need chromium on PATH: apt install chromium")
 
 
-@pytest.fixture(scope="module")  # while Playwright runs, its event loop keeps any other out of this thread
+# Playwright's event loop blocks any other in this thread, so it must not outlive the module.
+@pytest.fixture(scope="module")
 def browser(chromium):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=LOOPBACK_ONLY)

@@ -61,7 +61,7 @@ def test_keys_are_created_listed_and_revoked_from_the_command_line(stack):
 
 def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(stack, tmp_path):
     key = stack.deployment.keys.create("fuzzer", per_minute=10_000)
-    # Left out: the probe, which crashes when told to.
+    # The probe workload is left out, because it crashes on request.
     checks = (
         "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth"
     )

@@ -87,7 +87,7 @@ def test_audio_that_is_already_there_needs_no_export(calls):
 
 
 def test_calls_of_a_group_share_one_export_and_so_does_a_late_one(calls):
-    calls.provider.meddle = lambda method, path: (429, {})  # until all have joined
+    calls.provider.meddle = lambda method, path: (429, {})  # Throttle the poller until every call has joined the chain.
     first, *others = [new_call("shared", hours_ago=hours) for hours in (4, 3, 2)]
     job_ids = [calls.post(call) for call in (first, *others)]
     for job_id in job_ids:
@@ -146,7 +146,8 @@ def test_duplicate_schedule_starts_no_second_export_or_chain(calls):
 
 
 def test_poller_crashing_just_after_creating_the_export_creates_no_second(calls):
-    call, crashes, answer = new_call(), [1, 1], calls.provider.answer  # through Lambda's retry to its failure queue
+    # Two crashes use up Lambda's retry, so the poll reaches the failure queue.
+    call, crashes, answer = new_call(), [1, 1], calls.provider.answer
 
     def answer_and_garble(method, address, *rest):
         reply = answer(method, address, *rest)

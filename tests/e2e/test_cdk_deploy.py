@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.fixture
 def emulator(tmp_path):
-    """With nothing deployed. Gives its process, its own address, and the API's."""
+    """Start an empty emulator. Yield its process, its own URL and the API's URL."""
     state = State(tmp_path / "state")
     with ExitStack() as held:
         lock, aws, api = (held.enter_context(thing) for thing in (state.lock(), _listen(0), _listen(0)))
@@ -59,7 +59,8 @@ def test_job_outlives_a_second_deploy_that_adds_a_workload(emulator, tmp_path):
         assert reply.json().get("status") == "COMPLETED", reply.text
         return reply.json()
 
-    cdk("bootstrap", "aws://000000000000/us-east-1", cwd=tmp_path)  # away from cdk.json, which would cost a synth
+    # Run it away from cdk.json, which would trigger a synth.
+    cdk("bootstrap", "aws://000000000000/us-east-1", cwd=tmp_path)
     # The bootstrap's policy for this bucket insists on TLS, which the emulator does not speak.
     Deployment.local(aws_url).client("s3").delete_bucket_policy(Bucket=_ASSET_BUCKET)
     first = deploy("probe")

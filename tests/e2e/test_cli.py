@@ -49,7 +49,7 @@ def test_ctrl_c_exits_with_130_and_leaves_the_job(stack):
     command = [*COATCHECK, "jobs", "wait", job_id, "--state", stack.state]
     terminal = os.environ | {"TTY_COMPATIBLE": "1", "TERM": "xterm"}
     with subprocess.Popen(command, stderr=subprocess.PIPE, env=terminal) as process:
-        eventually(lambda: b"pending" in process.stderr.read1())  # the bar is up
+        eventually(lambda: b"pending" in process.stderr.read1())  # The progress bar has appeared.
         process.send_signal(signal.SIGINT)
         assert b"goes on" in process.communicate()[1]
     assert process.returncode == 130

@@ -48,7 +48,7 @@ def test_console_works_under_a_stages_path_even_without_its_last_slash(console_o
 def test_policy_lets_no_string_become_markup(console):
     with pytest.raises(Error, match="TrustedHTML"):
         console.page.evaluate("document.body.innerHTML = '<b>bold</b>'")
-    eventually(lambda: console.page.title() and console.faults)  # events arrive only during a call
+    eventually(lambda: console.page.title() and console.faults)  # Playwright delivers events only during a call.
     assert console.faults.pop() == "violated require-trusted-types-for"
 
 

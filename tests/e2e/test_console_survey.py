@@ -36,7 +36,8 @@ def test_chosen_column_becomes_a_report_that_reloads_downloads_and_prints(consol
     with page.expect_download() as download:
         console.button("Download CSV").click()
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
-        assert [row["sentence"].removeprefix("'") for row in csv.DictReader(file)] == ANSWERS  # the guard of "-"
+        # The export puts a quote before a leading "-", so that a spreadsheet sees no formula.
+        assert [row["sentence"].removeprefix("'") for row in csv.DictReader(file)] == ANSWERS
 
     expect(page.locator(".insights").last).to_be_hidden()
     page.emulate_media(media="print")

@@ -109,13 +109,13 @@ def test_polls_come_every_two_seconds_and_one_at_a_time(console):
     submit(console)
 
     def answer(**fields):
-        eventually(lambda: page.title() and polls)  # events arrive only during a call
+        eventually(lambda: page.title() and polls)  # Playwright delivers events only during a call.
         poll = polls.pop()
         poll.fulfill(json={"jobId": poll.request.url[-36:], "workload": "yard"} | fields)
 
     def polls_after(milliseconds):
         page.clock.run_for(milliseconds)
-        page.evaluate("fetch('health')")  # a poll that was sent before this has been seen after it
+        page.evaluate("fetch('health')")  # Once this returns, any earlier poll has been recorded.
         return len(polls)
 
     answer(status="PROCESSING", stage="analyzing")

@@ -12,7 +12,7 @@ SECRET = "words that belong to a user"
 
 @pytest.fixture(scope="module")
 def failing(stack):
-    """Started together, since each takes three attempts."""
+    """Start the failing jobs together, because each takes three attempts."""
     return {action: stack.submit(action=action, text=SECRET) for action in ("crash", "hang", "raise")}
 
 

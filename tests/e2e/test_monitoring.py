@@ -1,4 +1,4 @@
-"""Holds what the running functions log against what the stack's own alarms and dashboard name."""
+"""Checks that the running functions emit the metrics that the alarms and the dashboard use."""
 
 import json
 import re
@@ -104,7 +104,7 @@ def busy(claude_stack):
     assert {job["status"] for job in done} == {"COMPLETED"}
 
     def open_copy(job, **fields):
-        """No worker is told of it, so it stays open."""
+        """Store a copy of the job without dispatching it, so that it stays open."""
         fields |= {"job_id": str(uuid.uuid4()), "status": Status.PENDING, "outputs": {}, "ended_at": None}
         store.create(job.model_copy(update=fields))
         return fields["job_id"]

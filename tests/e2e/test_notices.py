@@ -30,13 +30,15 @@ def test_hanging_receiver_holds_up_no_job_no_cancel_and_no_other_tenant(stack):
     theirs = stack.client(stack.deployment.keys.create("hanging"))
     with Receiver(*["hang"] * 100) as hanging, Receiver() as sound:
         body, hook = {"workload": "probe", "requests": [{}] * 12}, {"Webhook-Url": hanging.url}
-        path = theirs.post("/batches", json=body, headers=hook).headers["Location"]  # more than there are couriers
+        # These are more jobs than there are concurrent deliveries.
+        path = theirs.post("/batches", json=body, headers=hook).headers["Location"]
         eventually(lambda: theirs.get(path).json()["counts"]["COMPLETED"] == 12 and hanging.posts)
         cancel = theirs.post(f"/jobs/{submit(theirs, hanging, seconds=5)}/cancel").json()
         job_id = submit(stack.http, sound)
         eventually(lambda: sound.job_ids == [job_id])
         given_up = sum(job["webhook"]["attempts"] for job in theirs.get("/jobs").json()["jobs"])
-        # Two lanes hang, each until its timeout. Without them, eight would, and ours would wait for one.
+        # The tenant's two slots hang until they time out. Without slots, all eight deliveries would hang and delay
+        # ours.
         assert (cancel["status"], len(hanging.posts) - given_up <= 2, given_up <= 4) == ("CANCELLED", True, True)
         for job in theirs.get("/jobs").json()["jobs"]:
             theirs.delete(job["statusUrl"])

@@ -35,7 +35,7 @@ def install(requirement, folder):
 
 
 def lend_bytecode(site):
-    """Compiling CDK again is most of a first start. Python passes over a file that does not match its source."""
+    """Reuse our bytecode, because compiling CDK is slow. Python ignores a file that does not match its source."""
     ours = Path(sysconfig.get_path("purelib"))
     for source in site.rglob("*.py"):
         compiled = source.parent.relative_to(site) / "__pycache__" / f"{source.stem}.{sys.implementation.cache_tag}.pyc"

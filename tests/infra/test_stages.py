@@ -123,7 +123,7 @@ def test_two_stages_share_no_name(default, prod):
             (entry["Type"], value)
             for entry in assembly.template["Resources"].values()
             for field, value in entry.get("Properties", {}).items()
-            # An inline policy's name is its role's own, and a metric is told apart by its dimensions.
+            # An inline policy's name only has to be unique in its role, and metrics differ by their dimensions.
             if field.endswith("Name") and field not in ("PolicyName", "MetricName") and isinstance(value, str)
         }
 

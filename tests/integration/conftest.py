@@ -16,7 +16,7 @@ def moto():
 
 @pytest.fixture
 def clock():
-    """Stands still, at ten past noon, until a test shifts it."""
+    """A clock that is stopped at 12:10 until a test shifts it."""
     with time_machine.travel(time.time() // 86_400 * 86_400 + 43_800, tick=False) as traveller:
         yield traveller
 

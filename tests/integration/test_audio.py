@@ -34,7 +34,7 @@ def post(service, **changes):
 
 
 def test_call_stays_pending_until_its_hour_closes(service, started, clock):
-    job_id = post(service).json()["jobId"]  # at ten past
+    job_id = post(service).json()["jobId"]  # The clock stands at 12:10.
     clock.shift(49 * 60)
     assert (service.sweep(), started, service.job(job_id)["status"]) == ({}, [], "PENDING")
     clock.shift(60)

@@ -70,7 +70,7 @@ def test_sweeper_pages_and_is_not_stopped_by_bad_jobs(service, clock, monkeypatc
         }
         wiring.store().create(model.model_copy(update=fields | ({"workload": "removed"} if index == 0 else {})))
     wiring.table().put(Write(key("JOB#damaged") | {"GSI2PK": "DUE#0", "dueAt": 1, "ttl": 2**40}))
-    with pytest.raises(RuntimeError, match="2 jobs could not be swept"):  # which the alarm counts
+    with pytest.raises(RuntimeError, match="2 jobs could not be swept"):  # The alarm counts this error.
         service.sweep()
     assert len(service.queue) == 109
 

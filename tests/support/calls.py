@@ -61,7 +61,7 @@ class Calls:
         eventually(lambda: self.job(job_id).get("stage") == stage)
 
     def end(self, job_id):
-        """The job once it has ended, and its run, its tokens and its schedules have gone."""
+        """Wait until the job has ended and its execution, tokens and schedules are gone. Return the job."""
         job = eventually(lambda: (job := self.job(job_id))["status"] in ENDED and job, 90)
         self.settle(job_id)
         return job

@@ -1,4 +1,4 @@
-"""A loopback server that speaks the Messages API. It stands in for Anthropic's service, and knows nothing."""
+"""A loopback server that speaks the Messages API and gives scripted replies, in place of Anthropic's service."""
 
 import json
 import threading

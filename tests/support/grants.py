@@ -1,7 +1,7 @@
 """The kinds of item that each function may touch.
 
-The emulator does not enforce `dynamodb:LeadingKeys`. So tests/infra holds this equal to the template, and the harness
-holds every call that a handler makes to this.
+The emulator does not enforce `dynamodb:LeadingKeys`. Instead, tests/infra checks that this list equals the template's,
+and the harness checks each handler's calls against it.
 """
 
 JOBS = {"GetItem": "JOB", "PutItem": "JOB", "DeleteItem": "JOB", "Query": "JOB"}

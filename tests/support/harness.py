@@ -26,7 +26,7 @@ from grants import is_allowed
 
 ROUTES = all_routes(registry.load(registry.BUILT_IN).values())
 
-# tests/infra holds this equal to the template.
+# A test in tests/infra checks that this equals the table in the template.
 TABLE = {
     "BillingMode": "PAY_PER_REQUEST",
     "AttributeDefinitions": [
@@ -52,7 +52,7 @@ TABLE = {
 
 
 class Killed(BaseException):
-    """The process dies here: no handler of ours gets to catch it."""
+    """Simulates the death of the process. No handler catches it."""
 
 
 @dataclass
@@ -150,7 +150,8 @@ class Service:
         self.pushed, self.gone, self.full = defaultdict(list), set(), set()
         self.hook("before-call.apigatewaymanagementapi.DeleteConnection", self._hang_up)
         self.hook("before-call.apigatewaymanagementapi.PostToConnection", self._push)
-        self._invoke_fault, self.address = None, "192.0.2.1"  # only ever named in an event
+        # This address appears only in events, and is never contacted.
+        self._invoke_fault, self.address = None, "192.0.2.1"
         self._functions, self._trespasses = [], []
         self.hook("before-parameter-build.dynamodb", self._check_grant)
         self.key = wiring.keys().create("acme")
@@ -187,7 +188,7 @@ class Service:
         self._hooks.append((emitter, name, handler))
 
     def meanwhile(self, name, action):
-        """Let another party act at that point of the next such call."""
+        """Run `action` just before or after the next such call, to force a race."""
         self.hook(name, lambda **_: action() and None, times=1)
 
     def fail_next_invoke(self, fault=refused):

@@ -1,4 +1,4 @@
-"""The emulator, printing a `meter:` line for all that AWS would bill. It knows services, and none of our features."""
+"""Runs the emulator, and prints a `meter:` line for everything that AWS would bill."""
 
 import json
 import math
@@ -9,7 +9,7 @@ from coatcheck_infra.local import emulator, shims
 
 MARK = "meter: "
 EXPIRED = 1
-"""The `ttl` that a benchmark gives an item. That write is its own, and DynamoDB's deletion is free."""
+"""The `ttl` that a benchmark sets to expire an item. That write and the deletion that follows are not metered."""
 
 
 def meter(**amounts):
@@ -57,7 +57,7 @@ def on_request(scope, sent, answer):
         is_list = "list-type" in scope["query_string"].decode()
         kind = "s3_writes" if is_list or scope["method"] == "PUT" else "s3_reads"
         return meter(**{kind: scope["method"] in ("GET", "HEAD", "PUT")})  # deletes are free
-    if action == "TransactWriteItems":  # twice the price, of which on_write counts one
+    if action == "TransactWriteItems":  # A transaction costs double, and `on_write` has counted it once.
         return meter(write_units=sum(write_units(w.get("Put", {}).get("Item")) or 1 for w in transacted(sent)))
     if action in ("GetItem", "Query"):
         found = json.loads(answer)

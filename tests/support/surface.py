@@ -1,7 +1,7 @@
-"""Describes what users rely on, and says what of an earlier description no longer holds. Additions are allowed.
+"""Describes the public interface, and reports what an earlier description had that is now gone.
 
 A field, parameter or flag is described by words: its types, `=value` for each choice, `#Name` for a schema, and
-`required`. `tests/benchmarks/record_surface.py` wrote the release's description from these functions.
+`required`. `tests/benchmarks/record_surface.py` wrote the release's description with these functions.
 """
 
 import inspect
@@ -25,7 +25,7 @@ def released(part):
 
 
 def losses(old, new, *, is_input, schemas=({}, {})):
-    """What breaks a user of the fields `old`. Schemas are matched by their place, so their names may change."""
+    """Yield each change that breaks a user of `old`. Schemas are matched by position, so they may be renamed."""
     for name in sorted(old.keys() | new.keys()):
         was, now = set(old.get(name, "").split()), set(new.get(name, "").split())
         if is_input and "required" in now - was:

@@ -12,7 +12,7 @@ LINK = "https://bucket.test/file?signature=1"
 
 
 class Server:
-    """Gives its replies in turn, the last one for ever. It is the clock too, so nothing sleeps."""
+    """Gives its replies in turn, and repeats the last. It also fakes the clock, so that no test sleeps."""
 
     def __init__(self):
         self.replies, self.requests, self.times, self.now = [], [], [], 0.0

@@ -1,4 +1,4 @@
-"""The guard is given a resolver and a way to connect, so nothing here reaches any address but our own receiver's."""
+"""The sender gets a fake resolver and connector, so these tests reach only our own receiver."""
 
 import socket
 import ssl
@@ -51,7 +51,7 @@ def secure():
     authority.issue_cert("hooks.example").configure_cert(theirs)
     authority.configure_trust(ours)
     with Receiver(tls=theirs) as receiver:
-        resolve = mock.Mock(side_effect=[[PUBLIC], ["10.0.0.1"]])  # a second lookup would be rebound
+        resolve = mock.Mock(side_effect=[[PUBLIC], ["10.0.0.1"]])  # A second lookup would return a private address.
         connect = mock.Mock(side_effect=lambda *_: socket.create_connection(("127.0.0.1", receiver.port)))
         yield receiver, Sender(WebhookSettings(timeout_seconds=1), resolve, connect, ours)
 

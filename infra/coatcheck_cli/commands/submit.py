@@ -30,7 +30,7 @@ def submit(
     if idempotency_key and not (idempotency_key.isascii() and idempotency_key.isprintable()):
         raise UsageError("--idempotency-key must be printable ASCII.")
     content = sys.stdin.buffer.read() if str(file) == "-" else files.read(file)
-    # Given the path, the client labels it JSON, and the API says where it is malformed.
+    # With a path, the client sends the file as JSON, so the API can say where it is malformed.
     request = file if file.suffix.lower() == ".json" else content
     with connected(url, key, folder) as service:
         hand_over(service, service.client.submit(workload, request, idempotency_key=idempotency_key), wait, as_json)

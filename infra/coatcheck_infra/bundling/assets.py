@@ -14,7 +14,7 @@ from coatcheck_infra.problem import Problem
 
 
 def fetch(assets: Assets, folder: Path | str | None = None) -> dict[str, Path]:
-    """Each file by its name. Those from the user's own folder are theirs to choose, and are not checked."""
+    """Return each file's path by name. Files from the user's own folder are not checked against the hashes."""
     folder = folder or os.environ.get(assets.folder_variable)
     try:
         if folder:
@@ -32,7 +32,7 @@ def fetch(assets: Assets, folder: Path | str | None = None) -> dict[str, Path]:
 
 def _in_folder(assets: Assets, folder: Path) -> dict[str, Path]:
     files = {name: folder / name for name in assets.files if (folder / name).is_file()}
-    # Of files that a workload can do without, some are better than none.
+    # If the files are optional, accept a folder that has only some of them.
     if (missing := assets.files.keys() - files) and not (files and assets.without):
         raise Problem(f"The folder {folder} lacks {' and '.join(sorted(missing))}.")
     return files

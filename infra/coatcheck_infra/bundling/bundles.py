@@ -22,7 +22,7 @@ from coatcheck_infra.bundling.target import Target
 from coatcheck_infra.problem import Problem
 from coatcheck_lambdas.wiring.workloads import ASSETS_FOLDER
 
-_LAYER, _FUNCTION = "python/", ""  # where Lambda looks for code in each kind of zip
+_LAYER, _FUNCTION = "python/", ""  # Lambda looks for code under these prefixes.
 _UNUSED = ("bin/*", ".lock", "*/tests/*", "*.pyi", "*.h", "*.dist-info/RECORD", "botocore/data/*/examples-1.json")
 _SERVICES = ("dynamodb", "execute-api", "lambda", "s3", "scheduler", "secretsmanager", "sns", "sqs", "states")
 _RECIPE = Path(__file__).read_bytes()
@@ -33,7 +33,7 @@ def handlers(target: Target) -> Path:
 
 
 def shared_layer(target: Target, workload_packages: Sequence[str], asset_folders: Mapping[str, Path]) -> Path:
-    """The domain, the packages of users' own workloads, and what every function depends on."""
+    """Build the layer with `coatcheck`, users' workload packages and the dependencies of every function."""
     files: dict[str, Path] = {}
     for package in sorted({"coatcheck", *(name.partition(".")[0] for name in workload_packages)}):
         files |= _package_files(package)
@@ -89,7 +89,7 @@ def packages_layer(target: Target, requirements: Path, omit: tuple[str, ...] = (
 
 
 def _slim(endpoints: bytes) -> str:
-    """Our clients read this in place of a list of all services, which takes a twentieth of a cold start to parse."""
+    """Keep only the services that we call. Parsing botocore's full list takes about 5% of a cold start."""
     listed = json.loads(endpoints)
     for partition in listed["partitions"]:
         partition["services"] = {name: entry for name, entry in partition["services"].items() if name in _SERVICES}
@@ -97,7 +97,7 @@ def _slim(endpoints: bytes) -> str:
 
 
 def _with_files(name: str, base: Path | None, files: Mapping[str, Path], prefix: str, target: Target) -> Path:
-    """A copy of `base` with files added, so that a change to them installs and compresses no package again."""
+    """Copy `base` and add files to it, so that changing them does not reinstall or recompress any package."""
 
     def build(archive: Path) -> None:
         folder = archive.with_name("files")
@@ -120,9 +120,11 @@ def _pack(folder: Path, archive: Path, prefix: str, target: Target) -> None:
     # Lambda's file system is read-only, so without bytecode every cold start compiles again.
     if target.interpreter:
         compileall = [target.interpreter, "-m", "compileall", "-qq", "-j0", "--invalidation-mode", "unchecked-hash"]
-        subprocess.run([*compileall, "-s", folder, folder], check=False)  # a file that fails stays as source
+        # A file that fails to compile stays as source.
+        subprocess.run([*compileall, "-s", folder, folder], check=False)
     with zipfile.ZipFile(archive, "a") as bundle:
         for path in sorted(path for path in folder.rglob("*") if path.is_file()):
-            entry = zipfile.ZipInfo(prefix + path.relative_to(folder).as_posix())  # with a fixed date
+            # Its date is fixed, so builds are repeatable.
+            entry = zipfile.ZipInfo(prefix + path.relative_to(folder).as_posix())
             entry.external_attr = 0o100755 << 16
             bundle.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED, compresslevel=1)

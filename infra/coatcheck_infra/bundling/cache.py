@@ -1,4 +1,4 @@
-"""Files that are built once and found again by a hash of their ingredients."""
+"""Caches built files under a hash of their inputs."""
 
 import hashlib
 import os
@@ -21,7 +21,7 @@ def cached(name: str, ingredients: Iterable[object], build: Callable[[Path], obj
     if not path.exists():
         with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
             build(Path(scratch) / name)
-            (Path(scratch) / name).replace(path)  # at once, so that an interrupted build is never found
+            (Path(scratch) / name).replace(path)  # The rename is atomic, so a partial build is never cached.
         _drop_unused(name)
     path.touch()
     return path
@@ -35,6 +35,6 @@ def _folder() -> Path:
 
 def _drop_unused(name: str) -> None:
     for path in _folder().glob(f"*-{name}"):
-        with suppress(FileNotFoundError):  # another build is tidying too
+        with suppress(FileNotFoundError):  # Another build may have just removed it.
             if path.stat().st_mtime < time.time() - _KEEP_UNUSED_SECONDS:
                 path.unlink()

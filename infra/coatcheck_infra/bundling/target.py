@@ -16,7 +16,7 @@ HOST_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 class Target:
     python: str
     platform: str | None
-    """As uv names it. None is this machine."""
+    """The platform's name in uv, or None for this machine."""
 
     @classmethod
     def host(cls) -> "Target":
@@ -29,7 +29,7 @@ class Target:
 
     @property
     def interpreter(self) -> str | None:
-        """One that can compile this target's bytecode."""
+        """The path of a Python that can compile bytecode for this target, if there is one."""
         return _find_python(self.python)
 
 

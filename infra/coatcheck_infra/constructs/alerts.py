@@ -1,4 +1,4 @@
-"""The topic that tells an operator, and the alarms and the budget that publish to it."""
+"""The operator's alert topic, and the alarms and the budget that publish to it."""
 
 from typing import Any
 
@@ -32,7 +32,7 @@ class Alerts(Construct):
     def alarm(
         self, scope: Construct, id: str, metric: cloudwatch.IMetric, *, above: float, meaning: str, periods: int = 1
     ) -> None:
-        """Missing data is fine: an idle service reports nothing."""
+        """Add an alarm. Missing data does not trigger it, because an idle service reports nothing."""
         rule = {"comparison_operator": _Compare.GREATER_THAN_THRESHOLD, "treat_missing_data": _Missing.NOT_BREACHING}
         self._add(scope, id, meaning, metric=metric, threshold=above, evaluation_periods=periods, **rule)
 
@@ -61,7 +61,7 @@ class Alerts(Construct):
         )
 
     def _budget(self, dollars: float) -> None:
-        """For the whole account: a budget by tag needs the tag to be activated by hand first."""
+        """Add a budget for the whole account. A budget by tag would need the tag to be activated by hand first."""
         self._let_publish("budgets.amazonaws.com")
         budget = budgets.CfnBudget
         notice = budget.NotificationWithSubscribersProperty(

@@ -22,7 +22,7 @@ from coatcheck_lambdas.routes import all_routes
 _GATEWAY_ERRORS = {
     "DEFAULT_4XX": errors.ValidationError("The gateway could not read the request"),
     "DEFAULT_5XX": errors.InternalError(errors.OUR_FAULT),
-    "MISSING_AUTHENTICATION_TOKEN": errors.NotFound(NO_SUCH_ROUTE),  # its word for an unknown route
+    "MISSING_AUTHENTICATION_TOKEN": errors.NotFound(NO_SUCH_ROUTE),  # API Gateway uses this type for an unknown route.
     "RESOURCE_NOT_FOUND": errors.NotFound(NO_SUCH_ROUTE),
     "REQUEST_TOO_LARGE": errors.PayloadTooLarge("body is over the limit of 4 MiB"),
     "THROTTLED": errors.RateLimited("The API is getting too many requests", retry_after=1),
@@ -52,9 +52,9 @@ class Api(Construct):
             "Gateway",
             rest_api_name=f"coatcheck-{base.settings.stage}",
             endpoint_types=[gateway.EndpointType.REGIONAL],
-            # By name: "*/*" would break the CORS preflight.
+            # List the types one by one, because "*/*" would break the CORS preflight.
             binary_media_types=sorted({kind for runner in runners for kind in binary_types(runner.workload)}),
-            cloud_watch_role=False,  # it is one per account, and not ours to set
+            cloud_watch_role=False,  # This role is shared by the whole account, so we leave it alone.
             deploy_options=gateway.StageOptions(
                 stage_name=base.settings.stage,
                 throttling_rate_limit=base.settings.requests_per_second,
@@ -67,7 +67,7 @@ class Api(Construct):
                 max_age=Duration.hours(2),
             ),
         )
-        self.rest_api.node.try_remove_child("Endpoint")  # the stack has an output with a readable name
+        self.rest_api.node.try_remove_child("Endpoint")  # The stack has its own output, with a readable name.
         for route in routes:
             integration = gateway.LambdaIntegration(functions[route.function], scope_permission_to_method=False)
             self.rest_api.root.resource_for_path(route.path).add_method(route.method, integration)
@@ -95,7 +95,8 @@ class Api(Construct):
         self.rest_api.add_gateway_response(
             kind,
             type=gateway.ResponseType.of(kind),
-            status_code=None if kind.startswith("DEFAULT") else str(error.status),  # a default keeps the true status
+            # The two default responses keep the gateway's own status code.
+            status_code=None if kind.startswith("DEFAULT") else str(error.status),
             response_headers={name: f"'{value}'" for name, value in headers.items()},
             templates={"application/json": json.dumps(error.body.to_dict())},
         )

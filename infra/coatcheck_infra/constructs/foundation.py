@@ -1,4 +1,4 @@
-"""What every part of the service builds on."""
+"""The settings, storage, function factory and alerts that every construct is given."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -33,18 +33,19 @@ class Foundation:
         function.add_environment("CONNECTED_WORKLOADS", ",".join(connected))
 
     def grant_intake(self, function: lambda_.Function, runners: Sequence[Runner]) -> None:
-        """All that a function needs to accept jobs."""
+        """Give a function the variables and permissions that it needs to accept jobs."""
         self.tell_workloads(function)
         function.add_environment("POLICY", self.settings.policy.model_dump_json())
         function.add_environment("QUOTAS", self.settings.quotas.model_dump_json())
         self.storage.grant_jobs(function)
-        self.storage.grant_items(function, [Kind.JOB, Kind.IDEMPOTENCY], "GetItem", "PutItem")  # in one transaction
+        # A submit writes both kinds of item in one transaction.
+        self.storage.grant_items(function, [Kind.JOB, Kind.IDEMPOTENCY], "GetItem", "PutItem")
         self.storage.grant_items(function, [Kind.QUOTA], "GetItem", "UpdateItem")
         for runner in runners:
             runner.grant_dispatch(function)
 
     def read_stream(self, function: lambda_.Function, filters: Sequence[Mapping[str, Any]], failed: sqs.IQueue) -> None:
-        """The table's stream takes two readers at most."""
+        """Subscribe a function to the table's stream. DynamoDB supports at most two readers."""
         function.add_event_source(
             sources.DynamoEventSource(
                 self.storage.table,
@@ -72,13 +73,14 @@ class Foundation:
         return sqs.Queue(
             scope,
             id,
-            visibility_timeout=Duration.seconds(6 * consumer_seconds),  # room for Lambda to retry a throttled batch
+            # This leaves time for Lambda to retry a throttled batch.
+            visibility_timeout=Duration.seconds(6 * consumer_seconds),
             dead_letter_queue=sqs.DeadLetterQueue(queue=dead_letters, max_receive_count=tries),
             enforce_ssl=not self.settings.is_local,
         )
 
     def dead_letter_queue(self, scope: Construct, meaning: str) -> sqs.Queue:
-        """Keeps messages as long as SQS can, and alarms on the first."""
+        """Create a queue that keeps messages for 14 days, with an alarm on the first message."""
         queue = sqs.Queue(
             scope, "DeadLetters", retention_period=Duration.days(14), enforce_ssl=not self.settings.is_local
         )

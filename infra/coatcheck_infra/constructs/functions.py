@@ -1,4 +1,4 @@
-"""Makes the service's functions alike: one code bundle, the shared layer, and a role and log group for each."""
+"""Creates the service's functions. They share one code bundle and layer, and each has its own role and log group."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,7 +42,7 @@ class Functions(Construct):
         concurrency: int | None = None,
         requeues: bool = False,
     ) -> lambda_.Function:
-        """A function that may write its own log and traces, and nothing else yet."""
+        """Create a function whose only permissions are to write its logs and traces."""
         log_group = logs.LogGroup(
             scope, f"{id}Logs", retention=logs.RetentionDays.ONE_MONTH, removal_policy=RemovalPolicy.DESTROY
         )
@@ -59,7 +59,7 @@ class Functions(Construct):
             memory_size=memory_mb,
             timeout=Duration.seconds(timeout_seconds),
             reserved_concurrent_executions=concurrency,
-            # Lambda takes a function that puts messages back on its own queue for a runaway loop, and stops it.
+            # Lambda would otherwise stop a function that sends messages to its own queue, as a runaway loop.
             recursive_loop=lambda_.RecursiveLoop.ALLOW if requeues else None,
             role=role,
             log_group=log_group,
@@ -74,7 +74,7 @@ class Functions(Construct):
         return [self._layer(scope, "Layer", bundle)] if bundle else []
 
     def version_of(self, workload: Workload) -> str:
-        """Changes with the workload's code, packages and files: a bundle is named by a hash of them."""
+        """Return a version that changes with the workload's code, packages and files. Bundle names are their hashes."""
         own = bundling.workload_layer(self._target, workload, self._settings.asset_folders)
         return " ".join(bundle.name for bundle in (self._shared_bundle, own) if bundle)
 
@@ -92,4 +92,4 @@ def allow(grantee: iam.IGrantable, resource: str, *actions: str) -> None:
 
 
 def _code(bundle: Path) -> lambda_.Code:
-    return lambda_.Code.from_asset(str(bundle), asset_hash=bundle.name)  # the name is a hash of its ingredients
+    return lambda_.Code.from_asset(str(bundle), asset_hash=bundle.name)  # The name is a hash of the bundle's inputs.

@@ -18,7 +18,10 @@ class Series(NamedTuple):
 
 
 class Runner(Protocol):
-    """`Worker` is the usual one. A workload that names its own gets the same arguments, and may extend `Worker`."""
+    """The construct that runs one workload's jobs. The default is `Worker`.
+
+    A workload's own construct takes the same arguments as `Worker`, and may extend it.
+    """
 
     workload: Workload
     function: lambda_.Function
@@ -33,7 +36,7 @@ class Runner(Protocol):
 
     @property
     def outputs(self) -> Mapping[str, str]:
-        """For the stack's outputs."""
+        """Values to add to the stack's outputs, by name."""
 
     def grant_dispatch(self, caller: lambda_.Function) -> None:
         """Let a function start this workload's jobs."""

@@ -55,7 +55,8 @@ class Storage(Construct):
             encryption_key=self._key,
             bucket_key_enabled=bool(self._key) or None,
             enforce_ssl=not settings.is_local,
-            cors=[s3.CorsRule(allowed_methods=[s3.HttpMethods.GET], allowed_origins=["*"])],  # for links to results
+            # Browsers fetch large results from presigned links.
+            cors=[s3.CorsRule(allowed_methods=[s3.HttpMethods.GET], allowed_origins=["*"])],
             lifecycle_rules=[s3.LifecycleRule(prefix=blobs.PREFIX, expiration=orphan_age)],
             removal_policy=removal,
         )
@@ -65,7 +66,7 @@ class Storage(Construct):
     ) -> None:
         """Allow actions on some kinds of item only, so that, for instance, no worker can write an API key."""
         function.add_environment("TABLE_NAME", self.table.table_name)
-        self.grant_key(function, writes=False)  # DynamoDB needs only to decrypt, for writes too
+        self.grant_key(function, writes=False)  # DynamoDB needs only kms:Decrypt, even for writes.
         partitions = [partition(kind, "*") for kind in kinds]
         function.add_to_role_policy(
             iam.PolicyStatement(
@@ -79,7 +80,7 @@ class Storage(Construct):
         function.add_environment("BUCKET_NAME", self.bucket.bucket_name)
         self.grant_key(function, writes="PutObject" in actions)
         allow(function, self.bucket.arn_for_objects(f"{prefix}*"), *(f"s3:{name}" for name in actions))
-        # Erasing lists a job's objects. And without this, a missing object answers 403.
+        # Erasing a job lists its objects. Without this permission, S3 also answers 403 for a missing object.
         allow(function, self.bucket.bucket_arn, "s3:ListBucket")
 
     def grant_key(self, function: lambda_.Function, *, writes: bool) -> None:
@@ -87,7 +88,10 @@ class Storage(Construct):
             self._key.grant(function, "kms:Decrypt", *(["kms:GenerateDataKey"] if writes else []))
 
     def accept_uploads(self, signer: lambda_.Function, prefix: str) -> None:
-        """Browsers PUT there with the signer's rights. A job keeps a copy, so the original needs only a day."""
+        """Let browsers upload with URLs that `signer` presigns.
+
+        Uploads expire after a day, because jobs keep a copy.
+        """
         self.bucket.add_lifecycle_rule(prefix=prefix, expiration=Duration.days(1))
         self.bucket.add_cors_rule(allowed_methods=[s3.HttpMethods.PUT], allowed_origins=["*"], allowed_headers=["*"])
         self.grant_objects(signer, prefix, "PutObject", "GetObject", "DeleteObject")

@@ -1,4 +1,4 @@
-"""The sweeper, which sees open jobs to their end, and the stream consumer, which acts on their changes."""
+"""The sweeper, which handles overdue jobs, and the function that reads the table's stream."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,8 @@ class Sweeper(Construct):
         self.function = base.functions.add(
             self, "Function", "sweeper", memory_mb=256, timeout_seconds=55, sdk_attempts=3
         )
-        self.function.configure_async_invoke(retry_attempts=0, max_event_age=Duration.minutes(1))  # the next is due
+        # Do not retry a sweep, because the next one starts within a minute.
+        self.function.configure_async_invoke(retry_attempts=0, max_event_age=Duration.minutes(1))
         every_minute = events.Schedule.rate(Duration.minutes(1))
         events.Rule(self, "Schedule", schedule=every_minute, targets=[targets.LambdaFunction(self.function)])
         base.tell_workloads(self.function)

@@ -14,7 +14,7 @@ class Webhooks(Construct):
         super().__init__(scope, id)
         self._base, settings = base, base.settings.webhooks
         seconds = settings.timeout_seconds + 15
-        # A receiver's failure is put back as a new message. Only our own end up here.
+        # A receiver's failure is queued again as a new message. Only our own errors lead to the dead-letter queue.
         dead_letters = base.dead_letter_queue(self, "A webhook could not be attempted")
         self.queue = base.queue(self, "Queue", dead_letters, consumer_seconds=seconds, tries=10)
         age = self.queue.metric_approximate_age_of_oldest_message()

@@ -34,7 +34,8 @@ class Worker(Construct):
         )
         self.function.add_environment("WORKLOADS", package)
         self.function.add_environment("WORKLOAD", workload.name)
-        self.function.add_environment("ORT_DISABLE_TELEMETRY", "1")  # for any workload that imports onnxruntime
+        # This stops onnxruntime from sending telemetry, in any workload that imports it.
+        self.function.add_environment("ORT_DISABLE_TELEMETRY", "1")
         base.watch_async_events(self.function)
         self.function.configure_async_invoke(
             retry_attempts=workload.retries,
@@ -44,7 +45,8 @@ class Worker(Construct):
         base.storage.grant_jobs(self.function)
         if workload.cacheable:
             self.function.add_environment("CODE_VERSION", base.functions.version_of(workload))
-            base.storage.grant_items(self.function, [Kind.JOB, Kind.CACHE], "GetItem", "PutItem")  # in one transaction
+            # A worker writes the job and its cache entry in one transaction.
+            base.storage.grant_items(self.function, [Kind.JOB, Kind.CACHE], "GetItem", "PutItem")
         if workload.reference:
             base.storage.grant_items(self.function, [Kind.REFERENCE], "Query")
         meaning = f"The {workload.name} worker failed more than 10 times in 5 minutes"

@@ -1,8 +1,9 @@
-"""The process that runs MiniStack, with the API on a port of its own.
+"""The process that runs MiniStack, and serves the API on a separate port.
 
-Its parent hands it two listening sockets, deploys through the first, and then sends one line: the stack's outputs,
-and the workloads' transient kinds of item.
-When that pipe closes, however the parent ended, this process saves, tidies up and takes its functions with it.
+The parent process passes it two listening sockets and deploys through the first. The parent then writes one line to
+standard input, with the stack's outputs and the workloads' `transient_items`.
+
+When standard input closes, even because the parent was killed, this process saves its data and stops its functions.
 """
 
 import asyncio
@@ -32,9 +33,9 @@ from coatcheck_infra.local.state import State
 from coatcheck_infra.settings import LOCAL
 
 SAVE_SECONDS = 1
-# These stand for connections and calls that end with the emulator.
+# These items describe connections and calls that end with the emulator, so they are not saved.
 _TRANSIENT = (Kind.SOCKET, Kind.WATCH, Kind.WEBHOOK_SLOT)
-_BUILT_IN_ROWS = reference_rows("*", "built-in")  # Each start loads its own.
+_BUILT_IN_ROWS = reference_rows("*", "built-in")  # These rows are loaded again at each start.
 
 
 class Emulator:
@@ -44,7 +45,7 @@ class Emulator:
         self._deployed = asyncio.Event()
 
     async def app(self, scope: Any, receive: Any, send: Any) -> None:
-        """Any port but the emulator's own is the API's."""
+        """Route requests on the API's port to the deployed REST API, and all others to MiniStack."""
         if scope["type"] == "http" and scope["server"][1] != int(os.environ["GATEWAY_PORT"]):
             await self._deployed.wait()
             prefix = f"/_aws/execute-api/{self._outputs['ApiId']}/{LOCAL}"
@@ -54,11 +55,11 @@ class Emulator:
         await ministack(scope, receive, send)
 
     async def follow_parent(self) -> None:
-        """Save for as long as the parent lives, and once more."""
+        """Save changes while the parent process lives, and once more when it ends."""
         parent = asyncio.StreamReader()
         await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(parent), sys.stdin)
         if not (line := await parent.readline()):
-            return  # the saved data was never loaded, so it must not be overwritten
+            return  # The saved data was never loaded, so it must not be overwritten.
         self._outputs, transient = json.loads(line)
         patterns = [_BUILT_IN_ROWS, *(partition(kind, "*") for kind in (*_TRANSIENT, *transient))]
         not_saved = re.compile("|".join(map(fnmatch.translate, patterns)))
@@ -92,12 +93,13 @@ async def _run(state: State, sockets: list[str]) -> None:
         state.endpoint_file.unlink(missing_ok=True)
         lambda_runtime.reset()
         shutil.rmtree(state.scratch, ignore_errors=True)
-        os.killpg(0, signal.SIGKILL)  # our own group: this process and any function that is still starting
+        # This kills our own process group, which includes any function that is still starting.
+        os.killpg(0, signal.SIGKILL)
 
 
 def main() -> None:
     logging.getLogger().setLevel(logging.WARNING)
-    with suppress(ValueError, OSError):  # every function process holds three pipes
+    with suppress(ValueError, OSError):  # Each function's process holds three pipes, so raise the limit on open files.
         resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     asyncio.run(_run(State(Path(sys.argv[1])), sys.argv[2:]))
 

@@ -15,7 +15,7 @@ from coatcheck_infra.settings import ClaudeSettings, Settings
 def external_services(
     settings: Settings, workloads: Iterable[Workload], deployment: Deployment
 ) -> Iterator[tuple[Settings, dict[str, Any]]]:
-    """Gives the settings that point at them, and each running simulator by its workload's name.
+    """Yield settings that point at these services, and each running simulator by its workload's name.
 
     A simulator takes its workload's settings and the deployment. It yields new settings and a handle for tests.
     """

@@ -26,7 +26,7 @@ def install() -> None:
     hide_the_hosts_packages()
     lambda_svc.invoke_async_with_retry = invoke_async
     eventbridge._dispatch_to_lambda = deliver_schedule
-    scheduler._SCHEDULE_TICK_INTERVAL = 0.2  # not 10 s: the local stage polls in seconds
+    scheduler._SCHEDULE_TICK_INTERVAL = 0.2  # The default of 10 s is too slow for the local stage's polls.
     report_error_types()
     stream_ttl_deletions()
     give_websockets_a_loopback_address()
@@ -35,7 +35,7 @@ def install() -> None:
 
 
 def hide_the_hosts_packages() -> None:
-    """A handler would see all that is installed beside the emulator, and a missing dependency would pass."""
+    """Hide the host's packages from handlers, so that a missing dependency fails here as it would on AWS."""
     standard_library = str(Path(os.__file__).parent)
     keep = f"sys.path[:] = [p for p in sys.path if p.startswith({standard_library!r}) and '-packages' not in p]"
     lambda_runtime._PYTHON_WORKER_SCRIPT = f"import sys; {keep}\n{lambda_runtime._PYTHON_WORKER_SCRIPT}"
@@ -56,7 +56,7 @@ def invoke_async(function: Record, event: Record) -> None:
     def deliver() -> None:
         result: Record = {}
         for attempt in range(int(options.get("MaximumRetryAttempts", 2)) + 1):
-            time.sleep(attempt)  # AWS waits this many minutes
+            time.sleep(attempt)  # AWS waits this many minutes.
             if not slots.acquire(timeout=max(expiry - time.time(), 0)):
                 break
             try:
@@ -72,13 +72,16 @@ def invoke_async(function: Record, event: Record) -> None:
 
 
 def deliver_schedule(arn: str, payload: str) -> None:
-    """A schedule or a rule calls its function once. AWS invokes it asynchronously, with retries and a destination."""
+    """Invoke a scheduled function as AWS does, with retries and a failure destination. MiniStack calls it only once."""
     function, config, _ = lambda_svc._get_func_record_for_ref(arn)
     lambda_svc.invoke_async_with_retry(lambda_svc._execution_record_for_config(function, config), json.loads(payload))
 
 
 def report_error_types() -> None:
-    """Every exception is called Runtime.HandlerError, so a state machine cannot retry one by its name."""
+    """Report an exception's real name, so that a state machine can retry by name.
+
+    MiniStack calls every exception Runtime.HandlerError.
+    """
     execute = lambda_svc._execute_function_warm
 
     def execute_and_name(*arguments: Any) -> Record:
@@ -91,7 +94,7 @@ def report_error_types() -> None:
 
 
 def stream_ttl_deletions() -> None:
-    """A TTL deletion writes no stream record. AWS writes one, and marks it as the service's own."""
+    """Write a stream record for each TTL deletion, marked as DynamoDB's own. MiniStack writes none."""
     remove, build = dynamodb._remove_item, dynamodb._build_change_record
 
     def by_ttl() -> bool:
@@ -111,7 +114,7 @@ def stream_ttl_deletions() -> None:
 
 
 def give_websockets_a_loopback_address() -> None:
-    """A WebSocket API's endpoint is a name under 127.0.0.1, which does not resolve. The API has a path too."""
+    """Address a WebSocket API by path. MiniStack gives it a subdomain of 127.0.0.1, which does not resolve."""
     handlers = provisioners._RESOURCE_HANDLERS["AWS::ApiGatewayV2::Api"]
 
     def by_path(provision: Callable[..., tuple[str, Record]]) -> Callable[..., tuple[str, Record]]:
@@ -126,7 +129,7 @@ def give_websockets_a_loopback_address() -> None:
 
 
 def websocket_worker(name: str, config: Record, *_: object, **__: object) -> SimpleNamespace:
-    """A WebSocket route calls its function by a short cut, which drops the function's log."""
+    """Invoke a WebSocket route's function in the normal way. MiniStack's shortcut drops the function's log."""
 
     def invoke(event: Record, request_id: str) -> Record:
         function, _, _ = lambda_svc._get_func_record_for_ref(config["FunctionArn"])
@@ -137,7 +140,7 @@ def websocket_worker(name: str, config: Record, *_: object, **__: object) -> Sim
 
 
 def accept_what_only_watches() -> None:
-    """It refuses saved queries, budgets, and alarms on metric math. None of them would do anything here."""
+    """Create alarms, budgets and saved queries as stubs. MiniStack refuses some of them, and none would do anything."""
 
     def create(logical_id: str, *_: object) -> tuple[str, Record]:
         return logical_id, {"Arn": f"arn:aws:cloudwatch:us-east-1:000000000000:alarm:{logical_id}"}

@@ -26,7 +26,7 @@ class Snapshot:
     _etags: dict[str, str] = field(default_factory=dict)
 
     def save(self, table: bytes, objects: Mapping[str, Mapping[str, Any]]) -> None:
-        """Write what has changed. New objects go first and old ones last, so that a saved job has its input."""
+        """Write what has changed. Add new objects first and remove old ones last, so that a saved job has its input."""
         (self.folder / "objects").mkdir(parents=True, exist_ok=True)
         files = {quote(key, safe=""): record for key, record in objects.items()}
         for name, record in files.items():
@@ -53,7 +53,7 @@ class Snapshot:
         for path in (self.folder / "objects").glob("*"):
             if path.suffix != ".part":
                 bucket.put(unquote(path.name), path.read_bytes())
-        # Jobs last: each sets the stream consumer off, and what follows may need its result or its tenant's secret.
+        # Restore jobs last. Each triggers the stream consumer, which may need the job's result or its tenant's secret.
         deployment.table.write_many(put=map(decode, sorted(items, key=lambda item: "revision" in item)))
 
 

@@ -19,7 +19,7 @@ def install() -> None:
 
 
 def unpack_each_layer_once() -> None:
-    """Each cold start would unzip its layers again. It gets a tiny layer that points at one unpacked copy."""
+    """Unpack each layer once instead of at every cold start. Functions get a tiny layer that points at that copy."""
     resolve, lock = lambda_svc._resolve_layer_zip, threading.Lock()
 
     @cache
@@ -39,7 +39,7 @@ def unpack_each_layer_once() -> None:
 
 
 def limit_state_machine_tasks() -> None:
-    """Hundreds of executions would each start a process at once. Their tasks take turns."""
+    """Run at most three state machine tasks at once. Hundreds of executions would otherwise each start a process."""
     call, turns = stepfunctions._call_lambda, threading.Semaphore(3)
 
     def call_in_turn(*arguments: Any, **options: Any) -> Any:
@@ -50,6 +50,6 @@ def limit_state_machine_tasks() -> None:
 
 
 def print_log(function: Record, request_id: str, text: str, *_: object, **__: object) -> None:
-    """Functions' logs would pile up in memory. They go to the stack's log file."""
+    """Print a function's log to the stack's log file. MiniStack would keep it in memory."""
     if text:
         print(text, flush=True)

@@ -38,7 +38,7 @@ class LocalStack:
 
 @contextmanager
 def local_stack(state: State, port: int, settings: Settings = LOCAL_SETTINGS) -> Iterator[LocalStack]:
-    """Port 0 is any free one."""
+    """Run the local stack for the length of the block. Port 0 picks any free port."""
     if shutil.which("node") is None:
         raise Problem("Node.js was not found, and CDK needs it: install version 20 or newer from nodejs.org.")
     workloads = load_workloads(settings.workloads).values()
@@ -47,7 +47,7 @@ def local_stack(state: State, port: int, settings: Settings = LOCAL_SETTINGS) ->
         lock = held.enter_context(state.lock())
         api, aws = held.enter_context(_listen(port)), held.enter_context(_listen(0))
         state.endpoint_file.unlink(missing_ok=True)
-        shutil.rmtree(state.scratch, ignore_errors=True)  # left by a stack that was killed
+        shutil.rmtree(state.scratch, ignore_errors=True)  # A stack that was killed may have left this behind.
         state.scratch.mkdir()
         held.callback(shutil.rmtree, state.scratch, ignore_errors=True)
         held.callback(state.endpoint_file.unlink, missing_ok=True)
@@ -95,14 +95,15 @@ def _emulator(
         "AWS_SECRET_ACCESS_KEY": DUMMY_KEY,
         "AWS_DEFAULT_REGION": LOCAL_REGION,
         "AWS_EC2_METADATA_DISABLED": "true",
-        "AUTH": "true",  # enforce IAM
+        "AUTH": "true",  # This makes MiniStack enforce IAM.
         "BIND_HOST": "127.0.0.1",
         "MINISTACK_HOST": "127.0.0.1",
         "GATEWAY_PORT": str(aws.getsockname()[1]),
         "IOT_MTLS_ENABLED": "0",
         "SFTP_ENABLED": "0",
         "LAMBDA_EXECUTOR": "local",
-        "DOCKER_HOST": f"unix://{state.scratch}/no-docker",  # it would remove containers that carry its label
+        # Hide Docker, or MiniStack would remove containers that carry its label.
+        "DOCKER_HOST": f"unix://{state.scratch}/no-docker",
     }
     sockets = [aws.fileno(), api.fileno()]
     with state.log_file.open("wb") as log:
@@ -114,11 +115,11 @@ def _emulator(
             stderr=log,
             bufsize=0,
             pass_fds=[lock.fileno(), *sockets],
-            start_new_session=True,  # Ctrl-C reaches only us, and we stop it in order
+            start_new_session=True,  # Ctrl-C then reaches only this process, which shuts the emulator down cleanly.
         )
-    aws.close()  # only the emulator listens now, so calls fail at once if it dies
+    aws.close()  # Only the emulator listens now, so calls fail at once if it dies.
     api.close()
-    with process:  # closes the pipe, which tells it to stop, and waits
+    with process:  # Leaving the block closes the pipe, which stops the emulator, and waits for it.
         yield process
 
 
@@ -130,7 +131,8 @@ def _synthesize(settings: Settings, state: State) -> Path:
         try:
             problem, _ = synth.communicate()
         except KeyboardInterrupt:
-            os.killpg(synth.pid, signal.SIGINT)  # it, Node and uv; they remove their own scratch files
+            # Interrupt the synth, Node and uv together. Each removes its own temporary files.
+            os.killpg(synth.pid, signal.SIGINT)
             synth.wait()
             raise
     if synth.returncode:
@@ -139,7 +141,7 @@ def _synthesize(settings: Settings, state: State) -> Path:
 
 
 def _resume_open_jobs(deployment: Deployment) -> None:
-    """No event or worker outlives the emulator, so there is no lease worth waiting for."""
+    """Dispatch open jobs at once. Their events and workers ended with the last emulator, so their leases are stale."""
     store = JobStore(deployment.table)
     for job_id, _ in list(store.due(until=store.now() + DAY)):
         if job := store.get(job_id):
@@ -151,6 +153,6 @@ def _own_key(state: State, deployment: Deployment) -> str:
     with suppress(FileNotFoundError, Unauthorized):
         deployment.keys.authenticate(secret := state.key_file.read_text())
         return secret
-    secret = deployment.keys.create("local", per_minute=10**6, per_day=10**9)  # room for load tests
+    secret = deployment.keys.create("local", per_minute=10**6, per_day=10**9)  # These quotas leave room for load tests.
     write_whole(state.key_file, secret.encode())
     return secret

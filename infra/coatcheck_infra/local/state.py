@@ -1,4 +1,4 @@
-"""The folder in which a local stack keeps its data and says where it is."""
+"""The folder that holds a local stack's data, log and endpoint."""
 
 import fcntl
 import time
@@ -44,7 +44,10 @@ class State:
         return self.folder / "tmp"
 
     def lock(self, patience: float = 5) -> IO[bytes]:
-        """Held until every process that has the file open is gone. A stack that was just killed needs a moment."""
+        """Lock the folder until every process closes the file.
+
+        Wait briefly, in case a killed stack is still exiting.
+        """
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             file = (self.folder / "lock").open("ab")
@@ -69,11 +72,11 @@ class State:
             self.lock(patience=0).close()
         except Problem:
             return Endpoint.model_validate_json(self.endpoint_file.read_bytes())
-        return None  # left by a stack that was killed
+        return None  # The endpoint file was left by a stack that was killed.
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    """No reader sees half of it, and no other user any of it."""
+    """Replace the file in one step, and make it readable only by its owner."""
     draft = path.with_name(f"{path.name}.part")
     draft.touch(mode=0o600)
     draft.write_bytes(content)

@@ -1,4 +1,4 @@
-"""Synthesizes the local stage, in a process of its own: CDK's Node and its memory go when it ends."""
+"""Synthesizes the local stage in a separate process, so that CDK's memory is freed afterwards."""
 
 import sys
 from contextlib import suppress
@@ -11,7 +11,7 @@ def main(settings: str, outdir: str) -> None:
     """A Problem goes to standard output, for the parent to show."""
     from coatcheck_infra.stack import (
         CoatcheckStack,
-        new_app,  # slow, and Ctrl-C may come meanwhile
+        new_app,  # This import is slow, so it happens where Ctrl-C is handled.
     )
 
     app = new_app(outdir)

@@ -1,4 +1,4 @@
-"""The alarms that span the service. A queue's or a function's own stand beside it. docs/operations.md has a runbook."""
+"""Alarms on the whole service. Alarms on one queue or function are defined next to it."""
 
 from aws_cdk import Duration
 from constructs import Construct

@@ -1,4 +1,4 @@
-"""From the top: is it healthy, what is slow, what fails and why; then each workload, Lambda and the table."""
+"""The CloudWatch dashboard: health, latency and failures first, then each workload, Lambda and the table."""
 
 from collections.abc import Mapping, Sequence
 

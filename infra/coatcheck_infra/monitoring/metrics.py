@@ -45,7 +45,7 @@ class ServiceMetrics:
         )
 
     def of_table_and_indexes(self, pattern: str) -> list[cloudwatch.Metric]:
-        """For reads and for writes, which fill the pattern. The table's own series leaves its indexes out."""
+        """Fill `pattern` with Read and Write, for the table and each index. A table's metric excludes its indexes."""
         return [
             self.of_table(pattern.format(kind), index).with_(label=f"{kind}s, {index or 'table'}")
             for kind in ("Read", "Write")

@@ -6,7 +6,7 @@ from coatcheck_lambdas.http.request import Request
 
 
 def authenticate(request: Request, may_be_anonymous: bool) -> Caller:
-    """A wrong key is refused, even where no key is needed."""
+    """Return the caller. A wrong key is refused, even on a route that needs no key."""
     authorization = request.header("Authorization")
     if may_be_anonymous and authorization is None:
         from coatcheck_lambdas.wiring.submits import anonymous_limits  # A poll should not pay for this import.

@@ -1,4 +1,4 @@
-"""Reads a submit's body, which may be JSON or a file, and may be packed."""
+"""Reads a submit's body, which may be JSON or a file, and may be compressed with gzip."""
 
 import pkgutil
 
@@ -13,7 +13,7 @@ GZIP_TYPES = ("application/gzip", "application/x-gzip")
 
 
 def binary_types(workload: Workload) -> tuple[str, ...]:
-    """The gateway must pass these on as bytes."""
+    """Return the media types that API Gateway must treat as binary."""
     return (*GZIP_TYPES, *(workload.files.media_types if workload.files else ()))
 
 
@@ -23,7 +23,7 @@ def read_body(request: Request) -> bytes:
 
 def read_submission(request: Request, workload: Workload) -> Model:
     body, media_type = read_body(request), _media_type(request)
-    # A browser's fetch calls a JSON string text/plain, and gzip does not say what it holds.
+    # Check the content too: browsers send a JSON string as text/plain, and gzip hides the type of its content.
     if workload.files and media_type in binary_types(workload) and not JSON_OBJECT.match(body):
         from_file: Model = pkgutil.resolve_name(workload.files.reader)(body, request.query(workload.files.options))
         return from_file

@@ -45,7 +45,7 @@ def document(routes: list[Route], workloads: Mapping[str, Workload]) -> Json:
     return {
         "openapi": "3.1.0",
         "info": {"title": "Coatcheck", "version": "1", "description": "Submit slow work, get a job, poll for it."},
-        "servers": [{"url": "./"}],  # beside this document, under whatever stage or domain serves it
+        "servers": [{"url": "./"}],  # A relative URL works under any stage or domain.
         "security": [{"apiKey": []}],
         "paths": paths,
         "components": {
@@ -86,7 +86,7 @@ def _operation(route: Route, references: Mapping[Any, Json]) -> Json:
 def _parameters(model: type[Model] | None, place: str) -> Iterator[Json]:
     schema = model.model_json_schema() if model else {}
     for name, field in schema.get("properties", {}).items():
-        value = field.get("anyOf", [field])[0]  # a parameter may be absent, but never null
+        value = field.get("anyOf", [field])[0]  # A parameter may be absent, but is never null.
         if "$ref" in value:
             value = schema["$defs"][value["$ref"].rpartition("/")[2]]
         yield {"name": name, "in": place, "description": field.get("description", ""), "schema": value}

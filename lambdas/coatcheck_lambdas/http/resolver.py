@@ -33,7 +33,7 @@ _BUSY = {"ProvisionedThroughputExceededException", "RequestLimitExceeded", "Slow
 
 @lambda_handler
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    # The gateway has matched the route already. We log its pattern, because a path is the client's text.
+    # API Gateway has already matched the route. We log its pattern, because the path may hold a user's text.
     method, pattern = event["httpMethod"], event["resource"]
     request = Request(event, context)
     reply = _answer(method, pattern, request)

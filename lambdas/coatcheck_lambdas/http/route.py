@@ -25,15 +25,15 @@ class Route:
     Its docstring describes the route."""
     replies: Mapping[int, ReplyBody]
     errors: tuple[type[ApiError], ...] = ()
-    """Those beyond the ones that any route can give."""
+    """The errors that this route can return, besides those common to all routes."""
     headers: type[Model] | None = None
     query: type[Model] | None = None
     submits: str | None = None
     """The workload whose request is the body, or "*" for the one that the path names."""
     body: type[Model] | None = None
-    """For a body that is not read as a workload's."""
+    """The model of the body, if the body is not a workload's request."""
     writes: bool = False
-    """For a GET that the status function, which only reads, cannot serve."""
+    """Set this for a GET that writes. The proxy then serves it, because the status function can only read."""
     public: bool = False
     anonymous: bool = False
     """Whether a stage may open it to callers without a key."""

@@ -40,6 +40,6 @@ def submit_options(request: Request, caller: Caller) -> SubmitOptions:
             raise Unauthorized("Webhook-Url needs an API key")
         check_url(headers.webhook_url, webhook_settings().allow_loopback)
     key = headers.idempotency_key
-    if key and caller.is_anonymous:  # They share one tenant, so each visitor needs keys of its own.
+    if key and caller.is_anonymous:  # Anonymous callers share one tenant, so prefix each visitor's keys.
         key = visitor_id(request.address) + key
     return SubmitOptions(key, headers.webhook_url, fresh="no-cache" in headers.cache_control.lower())

@@ -16,10 +16,10 @@ from coatcheck_lambdas.wiring.workloads import workloads
 
 router = Router()
 
-# Text only: the gateway passes no binary reply.
+# Only text files are served, because the gateway is not set up for binary replies.
 _MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml", ".json": "application/json"}
 _FOLDER = Path(__file__).parents[1] / "console"
-# From /prod, unlike /prod/, a relative address starts above the stage. Only the browser is sure which it asked for.
+# Relative URLs break if the page is opened as /prod instead of /prod/. Only the browser can tell which it was.
 _ADD_SLASH = 'location.pathname.endsWith("/") || location.replace(location.href.replace(/(?=[?#]|$)/, "/"))'
 
 
@@ -37,7 +37,7 @@ def console_file(request: Request, version: str, name: str) -> Reply:
     media_type = _MEDIA_TYPES.get(Path(name).suffix)
     if media_type is None or name not in _files():
         raise NotFound("The console has no such file")
-    # A page from before a deployment still gets its files, but must not keep them under the old version.
+    # A page loaded before a deploy still gets its files, but must not cache them under the old version.
     headers = {"Cache-Control": "public, max-age=31536000, immutable"} if version == _version() else {}
     return Reply(200, f"{media_type}; charset=utf-8", _files()[name], headers)
 
@@ -61,7 +61,8 @@ def _version() -> str:
 
 
 def _policy() -> str:
-    bucket = urlsplit(wiring.bucket().link("any"))  # signing calls nothing, and gives the origin that real links have
+    # Signing a link makes no request, and gives the origin that real links have.
+    bucket = urlsplit(wiring.bucket().link("any"))
     inline = base64.b64encode(hashlib.sha256(_ADD_SLASH.encode()).digest()).decode()
     return "; ".join(
         [

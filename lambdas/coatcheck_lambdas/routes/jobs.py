@@ -29,7 +29,7 @@ def get_job(request: Request, caller: Caller, job_id: str) -> Reply:
     asked = request.headers(PollHeaders)
     job = job_service().wait(load_job(caller, job_id), min(asked.wait(MAX_POLL_WAIT), request.spare_seconds))
     headers = job_headers(job, store().now())
-    # A link to a large result expires, so that reply is never the same twice.
+    # A link to a large result expires, so always send a fresh one.
     if asked.has_seen(headers["ETag"]) and not has_result_link(job):
         return empty_reply(304, headers)
     return json_reply(job_service().show(job).to_dict(), 200, headers)
@@ -65,7 +65,7 @@ def delete_job(request: Request, caller: Caller, job_id: str) -> Reply:
 
 
 def load_job(caller: Caller, job_id: str) -> Job:
-    """The caller's job. From here on, log lines carry its id."""
+    """Load the caller's job, and add its id to later log lines."""
     job = own_job(store(), caller.tenant, job_id)
     logger.append_keys(job_id=job.job_id)
     return job

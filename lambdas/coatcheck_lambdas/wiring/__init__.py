@@ -1,6 +1,6 @@
-"""The only reader of the environment. Builds each service once, on first use.
+"""Builds each service from environment variables, once and on first use.
 
-Here is what every function needs. The rest is in modules, so that a cold start loads only what it uses.
+This module holds what every function needs. The rest is in submodules, so that a cold start imports only what it uses.
 """
 
 import os
@@ -28,7 +28,7 @@ logger = Logger(service="coatcheck", utc=True)
 
 
 def lambda_handler(handle: Callable[[Any, Any], T]) -> Callable[[Any, Any], T]:
-    """Gives each invocation's log lines their own keys, and counts the cold start."""
+    """Wrap a handler so that each invocation starts with fresh log keys, and the cold start is counted."""
     count_once = cache(lambda: count(os.environ.get("WORKLOAD", metrics.SERVICE), {Metric.COLD_STARTS: 1}))
 
     @logger.inject_lambda_context(clear_state=True)

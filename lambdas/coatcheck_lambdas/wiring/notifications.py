@@ -1,4 +1,4 @@
-"""The ways out to a client that does not poll: the webhook queue, and the WebSocket API."""
+"""Connects to the webhook queue and the WebSocket API."""
 
 import json
 import math
@@ -14,7 +14,7 @@ from coatcheck.storage.table import Item
 from coatcheck_lambdas.wiring import logger, setting, store, table
 from coatcheck_lambdas.wiring.sdk import client
 
-_LONGEST_DELAY = 900  # SQS's limit
+_LONGEST_DELAY = 900  # SQS delays a message by at most 15 minutes.
 
 
 def enqueue_webhook(job: Job, seconds: float = 0) -> None:
@@ -22,7 +22,7 @@ def enqueue_webhook(job: Job, seconds: float = 0) -> None:
         QueueUrl=setting("WEBHOOK_QUEUE"),
         MessageBody=job.job_id,
         DelaySeconds=min(math.ceil(seconds), _LONGEST_DELAY),
-        MessageGroupId=job.tenant,  # makes it a fair queue: one tenant's backlog holds up no other's
+        MessageGroupId=job.tenant,  # This makes the queue fair, so one tenant's backlog does not delay others.
     )
 
 
@@ -32,7 +32,7 @@ def live() -> Live:
 
 
 def _send(connection: str, message: Item) -> bool:
-    """Hangs up on one that cannot be reached, as when it has stopped reading: the whole stream would wait for it."""
+    """Send a message, and close the connection if that fails. Otherwise one stuck client would block the stream."""
     gateway = client("apigatewaymanagementapi", setting("LIVE_URL").replace("ws", "http", 1))
     try:
         gateway.post_to_connection(ConnectionId=connection, Data=json.dumps(message).encode())

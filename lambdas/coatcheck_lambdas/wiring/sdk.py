@@ -18,7 +18,7 @@ _building = threading.Lock()
 
 
 def client(service: str, endpoint_url: str | None = None) -> Any:
-    with _building:  # threads may share a client, but not the session that builds it
+    with _building:  # Threads may share a client, but not the session that builds it.
         return _client(service, endpoint_url)
 
 
@@ -28,7 +28,8 @@ def _client(service: str, endpoint_url: str | None) -> Any:
     config = Config(connect_timeout=2, read_timeout=5, retries={"mode": "standard"}, tcp_keepalive=True)
     if service == "s3":
         config = config.merge(Config(signature_version="s3v4", s3={"addressing_style": "virtual"}))
-    elif service == "apigatewaymanagementapi":  # a client's full buffer looks like throttling, and does not pass
+    # A WebSocket client that stops reading looks like throttling, but retries do not help.
+    elif service == "apigatewaymanagementapi":
         config = config.merge(Config(read_timeout=2, retries={"mode": "standard", "total_max_attempts": 2}))
     with loading():
         return _session().create_client(service, endpoint_url=endpoint_url, config=config)
@@ -43,13 +44,13 @@ def _session() -> botocore.session.Session:
 
 class _QuickLoader(Loader):
     def list_available_services(self, type_name: str) -> list[str]:
-        """It would look into each of 400 folders, only to check one name."""
+        """List the folder names only. botocore would open all 400 folders to check one service's name."""
         return os.listdir(self.BUILTIN_DATA_PATH)  # noqa: PTH208 (pathlib takes ten times as long)
 
 
 class _QuickFiles(JSONFileLoader):
     def load_file(self, file_path: str) -> Any:
-        """A bundle's slim copy, if there is one. And as plain dicts: ordered ones cost three times as much."""
+        """Prefer the bundle's trimmed copy of a file, and parse it to plain dicts, which is three times as fast."""
         for suffix in (".slim.json", ".json", ".json.gz"):
             if (path := Path(file_path + suffix)).is_file():
                 return json.loads(gzip.decompress(path.read_bytes()) if suffix == ".json.gz" else path.read_bytes())

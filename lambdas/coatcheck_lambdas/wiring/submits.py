@@ -1,4 +1,4 @@
-"""What accepts jobs."""
+"""Builds the services that accept jobs."""
 
 import os
 from functools import cache

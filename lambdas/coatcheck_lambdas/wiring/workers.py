@@ -1,4 +1,4 @@
-"""What runs jobs, and what ends those that crashed."""
+"""Builds the worker, and the service that fails crashed jobs."""
 
 import os
 from functools import cache

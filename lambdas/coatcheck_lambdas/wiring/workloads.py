@@ -1,4 +1,4 @@
-"""The stage's workloads, and how a job gets to one."""
+"""Loads the stage's workloads, and dispatches jobs to them."""
 
 import os
 import sys
@@ -30,7 +30,7 @@ def is_connected(workload: Workload) -> bool:
 
 
 def assets(workload: Workload) -> Path:
-    folders = [Path(root, ASSETS_FOLDER, workload.name) for root in sys.path]  # layers are on the path
+    folders = [Path(root, ASSETS_FOLDER, workload.name) for root in sys.path]  # Lambda puts each layer on `sys.path`.
     return next(filter(Path.is_dir, folders), folders[0])
 
 
@@ -43,7 +43,7 @@ def dispatch(job: Job) -> None:
     if ":stateMachine:" not in target:
         client("lambda").invoke(FunctionName=target, InvocationType="Event", Payload=job.event.to_json())
         return
-    # Named by the job, so that it has one execution however often it is dispatched.
+    # The execution is named after the job, so a second dispatch starts nothing.
     with suppress(client("stepfunctions").exceptions.ExecutionAlreadyExists):
         client("stepfunctions").start_execution(
             stateMachineArn=target, name=job.job_id, input=job.event.to_json().decode()
@@ -53,7 +53,7 @@ def dispatch(job: Job) -> None:
 def stop_execution(job: Job) -> None:
     executions = os.environ[worker_variable(job.workload)].replace(":stateMachine:", ":execution:")
     errors = client("stepfunctions").exceptions
-    with suppress(errors.ExecutionDoesNotExist, errors.ValidationException):  # it has closed already
+    with suppress(errors.ExecutionDoesNotExist, errors.ValidationException):  # The execution has already ended.
         client("stepfunctions").stop_execution(executionArn=f"{executions}:{job.job_id}")
 
 

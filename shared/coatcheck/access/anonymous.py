@@ -1,4 +1,4 @@
-"""Callers without a key, where a stage allows them. They share one tenant, so an id is all that guards a job."""
+"""Callers without a key, where a stage allows them. They share one tenant, so anyone with a job's id can read it."""
 
 import hashlib
 import ipaddress
@@ -13,7 +13,7 @@ from coatcheck.model import Options
 
 
 class AnonymousLimits(Options):
-    """Uploads and submits are counted apart, each against these."""
+    """Each limit applies to uploads and to submits separately."""
 
     per_address_per_minute: PositiveInt = 5
     per_address_per_day: PositiveInt = 20
@@ -25,7 +25,7 @@ class AnonymousLimits(Options):
 
     @contextmanager
     def metered(self, quotas: Quotas, activity: str, address: str, now: float) -> Iterator[None]:
-        """Count one use for the address and one for everybody, and give both back if it fails."""
+        """Count one use against the address's limits and the shared daily limit. Refund both if the block raises."""
         everybody = self.caller.model_copy(update={"tenant": f"{ANONYMOUS}#{activity}"})
         limits = {"per_minute": self.per_address_per_minute, "per_day": self.per_address_per_day}
         visitor = everybody.model_copy(update={"tenant": f"{everybody.tenant}#{visitor_id(address)}", **limits})
@@ -37,6 +37,6 @@ class AnonymousLimits(Options):
 
 
 def visitor_id(address: str) -> str:
-    """One home has a whole IPv6 /64."""
+    """Hash the address. An IPv6 /64 counts as one visitor, because one household gets a whole /64."""
     network = ipaddress.ip_network(f"{address}/{64 if ':' in address else 32}", strict=False)
     return hashlib.sha256(str(network).encode()).hexdigest()[:32]

@@ -44,7 +44,7 @@ class Keys:
         return [Caller.model_validate(item) for item in self._items()]
 
     def revoke(self, key_or_id: str) -> bool:
-        """False if there is no such key."""
+        """Delete the key. Return False if there is no such key."""
         key_id = _digest(key_or_id)[:12] if _SECRET.fullmatch(key_or_id) else key_or_id
         matches = [item for item in self._items() if item["keyId"] == key_id]
         for item in matches:

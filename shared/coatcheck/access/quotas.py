@@ -13,7 +13,7 @@ from coatcheck.model import Options
 from coatcheck.storage import table_keys
 from coatcheck.storage.table import ConditionFailed, Table
 
-_MINUTES_CLEARED = 30  # each charge drops this many past minutes, which keeps the item under one write unit
+_MINUTES_CLEARED = 30  # Each charge removes this many past minutes, which keeps the item under one write unit.
 
 
 class Limits(Options):
@@ -27,11 +27,11 @@ class Quotas:
     defaults: Limits
 
     def charge(self, caller: Caller, now: float, count: int = 1) -> Callable[[int], None]:
-        """Count that many submits in a single write, or refuse them all. Returns a function that refunds some."""
+        """Count `count` submits in a single write, or refuse them all. Return a function that refunds unused ones."""
         if not count:
             return lambda unused: None
         per_minute, per_day = caller.per_minute or self.defaults.per_minute, caller.per_day or self.defaults.per_day
-        if count > (most := min(per_minute, per_day)):  # no wait would help
+        if count > (most := min(per_minute, per_day)):  # This can never fit, so it is a 400 and not a 429.
             raise ValidationError.of("requests", "too_long", f"must hold at most {most:,} items, which is your quota")
         day, second = divmod(int(now), DAY)
         counters, minute = table_keys.quota(caller.tenant, day), f"#m{second // 60}"

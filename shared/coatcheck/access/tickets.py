@@ -1,4 +1,7 @@
-"""Stand-ins for a key, to open one WebSocket with. A browser can send no header there, and an address gets logged."""
+"""Single-use tickets that open a WebSocket.
+
+A browser cannot send a header with a WebSocket, and an API key in the URL would be logged.
+"""
 
 import hashlib
 import secrets
@@ -21,7 +24,7 @@ class Tickets:
         return ticket
 
     def redeem(self, ticket: str, now: float) -> str:
-        """Its tenant, once."""
+        """Use the ticket up and return its tenant."""
         item = self.table.get(_key(ticket)) or {}
         try:
             self.table.delete(_key(ticket), "#ttl > :now", now=now)

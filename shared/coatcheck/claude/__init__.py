@@ -1,4 +1,4 @@
-"""Asking Claude for a structured answer. Only `client` imports the SDK, which only some workers have."""
+"""The interface for asking Claude for a structured answer. Only `client.py` imports the SDK."""
 
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeVar
@@ -12,7 +12,7 @@ Fault = Literal["timeout", "busy", "down", "invalid", "refused", "setup"]
 
 
 class ClaudeError(Exception):
-    """The detail has been logged; a workload words its own message from `fault`."""
+    """A call to Claude failed. The details are in the log, and `fault` lets a workload choose its own message."""
 
     def __init__(self, fault: Fault) -> None:
         super().__init__(fault)
@@ -24,7 +24,7 @@ class Claude(Protocol):
     def model(self) -> str: ...
 
     def ask(self, form: type[Answer], instructions: str, content: list[Any], *, seconds: float) -> Answer:
-        """Have Claude fill in the form from the content blocks within that time, or raise ClaudeError."""
+        """Ask Claude about the content blocks and parse its answer as `form`. Raise ClaudeError after `seconds`."""
 
 
 class ClaudeConfig(Options):

@@ -16,7 +16,7 @@ from coatcheck.logs import without_text
 
 log = logging.getLogger(__name__)
 
-_MAX_TOKENS = 8000  # thinking counts toward it
+_MAX_TOKENS = 8000  # Thinking tokens count toward this limit.
 _LEAST_SECONDS = 1
 
 
@@ -42,7 +42,7 @@ class ClaudeClient:
             raise ClaudeError("down") from None
 
     def _ask(self, form: type[Answer], instructions: str, content: list[Any], give_up: float) -> Answer:
-        """An answer that does not fit the form is asked for once more. Nothing else is: someone is waiting."""
+        """Ask once more if the answer does not fit the schema. Other failures are not retried, because a user waits."""
         with self._connect() as sdk:
             for _ in range(2):
                 message = self._send(sdk, form, instructions, content, give_up - time.monotonic())
@@ -59,7 +59,7 @@ class ClaudeClient:
         except Exception as error:
             log.error("Claude's key could not be read", extra=without_text(error))
             raise ClaudeError("setup") from None
-        # Without an address of ours, the SDK would take one from the environment.
+        # Always pass a URL, or the SDK would read one from the environment.
         url = self.config.url or "https://api.anthropic.com"
         return anthropic.Anthropic(api_key=key, base_url=url, max_retries=0)
 
@@ -73,7 +73,7 @@ class ClaudeClient:
     ) -> anthropic.types.Message:
         schema = anthropic.transform_schema(form)
         try:
-            # Not `messages.parse`, which hides a refusal behind a validation error.
+            # `messages.parse` is not used, because it reports a refusal as a validation error.
             return sdk.messages.create(
                 model=self.model,
                 max_tokens=_MAX_TOKENS,
@@ -116,5 +116,5 @@ def _fault(error: anthropic.AnthropicError) -> Fault:
         case anthropic.APIStatusError(status_code=429 | 529):
             return "busy"
         case anthropic.APIStatusError(status_code=status) if status < 500:
-            return "setup"  # the key, the model's name, or the account's credit
+            return "setup"  # The key, the model's name or the account's credit is at fault.
     return "down"

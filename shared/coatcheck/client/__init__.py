@@ -1,4 +1,4 @@
-"""The Python client. It needs nothing of AWS."""
+"""The Python client. It needs no AWS package or credentials."""
 
 import math
 import os
@@ -27,7 +27,7 @@ _PHOTO_TYPES = {b"\x89PNG": "image/png", b"WEBP": "image/webp", b"ftyp": "image/
 
 
 class JobFailed(ClientError):
-    """`job.error` says why, and whether a retry may help."""
+    """The job failed. `job.error` says why, and whether a retry may help."""
 
     def __init__(self, job: JobView) -> None:
         cause = f" ({job.error.type}): {job.error.message}" if job.error else ""
@@ -42,7 +42,7 @@ class JobCancelled(ClientError):
 
 
 class WaitTimeout(ClientError, TimeoutError):
-    """The job goes on, and can be waited for again."""
+    """The wait timed out. The job keeps running, and you can wait for it again."""
 
     def __init__(self, job: JobView) -> None:
         super().__init__(f"Job {job.job_id} is still {job.status}; it goes on, and can be waited for again.")
@@ -50,7 +50,7 @@ class WaitTimeout(ClientError, TimeoutError):
 
 
 def completed(job: JobView) -> JobView:
-    """An ended job if it completed. Any other ending is raised."""
+    """Return an ended job if it completed. Otherwise raise JobFailed or JobCancelled."""
     if job.status is not Status.COMPLETED:
         raise JobFailed(job) if job.status is Status.FAILED else JobCancelled(job)
     return job
@@ -80,10 +80,10 @@ class _Workloads(Model):
 
 
 class Client:
-    """Calls the API at `url`. Both it and `key` default to COATCHECK_URL and COATCHECK_API_KEY.
+    """Calls the API at `url` with `key`. They default to COATCHECK_URL and COATCHECK_API_KEY.
 
-    A call that gets no answer, a 429 or a passing 5xx is sent again, up to `retries` times.
-    A refusal raises its class from `coatcheck.errors`, and anything else a ClientError.
+    A call that gets no answer, a 429 or a temporary 5xx is sent again, up to `retries` times. An error reply raises the
+    matching class from `coatcheck.errors`, and any other failure raises a ClientError.
     """
 
     def __init__(
@@ -130,9 +130,9 @@ class Client:
         fresh: bool = False,
         webhook_url: str | None = None,
     ) -> JobView:
-        """Start a job, from its request or from a file. `options` say how to read a file, as `textColumn` does.
+        """Start a job from a request or a file. `options` say how to read the file, for example `textColumn`.
 
-        With `fresh`, the job runs although an equal one has a result.
+        With `fresh`, the job runs even if the result cache has an answer.
         """
         body, media_type = body_of(request)
         headers = _submit_headers(media_type, idempotency_key, fresh, webhook_url)
@@ -148,7 +148,7 @@ class Client:
         fresh: bool = False,
         webhook_url: str | None = None,
     ) -> BatchView:
-        """Start up to 100 jobs, or none."""
+        """Start up to 100 jobs. If one request is invalid, no job starts."""
         listed = [request.to_dict() if isinstance(request, Model) else dict(request) for request in requests]
         body, media_type = body_of({"workload": workload, "requests": listed})
         headers = _submit_headers(media_type, idempotency_key, fresh, webhook_url)
@@ -181,7 +181,7 @@ class Client:
         while True:
             began = time.monotonic()
             pause = max(0, min(interval or max(next(backoff), asked), until - began))
-            # The server holds the last seconds of each pause, and answers as soon as the job ends.
+            # The last seconds of each pause are a long poll, which returns as soon as the job ends.
             hold = min(int(pause), _LONGEST_HOLD)
             if pause > _LONGEST_HOLD:
                 time.sleep(pause - hold)
@@ -196,7 +196,7 @@ class Client:
             time.sleep(max(0, began + pause - time.monotonic()))
 
     def watch(self, job: JobView | str) -> Iterator[JobView]:
-        """The job as it is, then each change up to its ending, without polling. `get` has the result."""
+        """Yield the job now and after each change until it ends, over a WebSocket. Call `get` for the result."""
         from coatcheck.client.watching import watch
 
         def new_address() -> str:
@@ -280,6 +280,6 @@ def _path(job: JobView | str) -> str:
 
 
 def _segment(name: str) -> str:
-    if not name.strip("."):  # it would name another route
+    if not name.strip("."):  # In a URL, "." and ".." would lead to another route.
         raise NotFound(f"Nothing is named {name!r}")
     return quote(name, safe="", errors="replace")

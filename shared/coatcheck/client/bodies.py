@@ -1,4 +1,4 @@
-"""Makes a request's body: JSON or a file, packed if it is large."""
+"""Builds a request's body from JSON or a file, and compresses a large one with gzip."""
 
 import gzip
 import json
@@ -23,7 +23,7 @@ def body_of(request: Mapping[str, Any] | Model | Path | bytes) -> tuple[bytes, s
         body, is_json = request.to_json() if isinstance(request, Model) else json.dumps(dict(request)).encode(), True
     if len(body) >= _PACK_FROM and not body.startswith(GZIP_MARK):
         body = gzip.compress(body, compresslevel=6, mtime=0)
-    if len(body) > MAX_BODY_BYTES:  # a gateway may hang up on it without saying why
+    if len(body) > MAX_BODY_BYTES:  # A gateway may close the connection without saying why.
         raise PayloadTooLarge.of_body(f"The request has {len(body):,} bytes when packed; the limit is 4 MiB")
     if body.startswith(GZIP_MARK):
         return body, "application/gzip"

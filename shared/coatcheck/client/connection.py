@@ -1,4 +1,4 @@
-"""The client's HTTP: what is sent again, how soon, and what is raised in the end."""
+"""The client's HTTP layer: retries, backoff, and turning error replies into exceptions."""
 
 import ipaddress
 import math
@@ -17,21 +17,21 @@ from coatcheck.errors import ApiError, ErrorBody, Unauthorized
 
 FIRST_PAUSE, LONGEST_PAUSE = 2.0, 30.0
 LONGEST_RETRY_AFTER = 120
-"""A minute's quota is worth waiting for. A day's is the caller's to decide on."""
+"""The client waits for a per-minute quota to reset, but raises at once for a daily quota."""
 
 ERRORS = {error.status: error for error in ApiError.__subclasses__()}
 
 
 class ClientError(Exception):
-    """What goes wrong other than by the API's own refusal, which is an ApiError."""
+    """A failure other than an error reply from the API. Error replies raise ApiError."""
 
 
 class Unreachable(ClientError):
-    """No answer came, or one that is not the API's."""
+    """The server did not answer, or its answer did not come from the Coatcheck API."""
 
 
 def pauses() -> Iterator[float]:
-    """With jitter, so that clients which failed together do not return together."""
+    """Yield growing pauses with jitter, so that clients that failed together do not retry together."""
     pause = FIRST_PAUSE
     while True:
         yield random.uniform(max(FIRST_PAUSE, pause * 0.75), min(LONGEST_PAUSE, pause * 1.25))
@@ -60,7 +60,7 @@ class Connection:
         self._http.close()
 
     def call(self, method: str, path: str, *, until: float = math.inf, **options: Any) -> httpx.Response:
-        """`path` is under the base address, which may hold a stage's name."""
+        """Call the API. `path` is appended to the base URL, which may end in a stage's name."""
         request = self._http.build_request(method, self.url + path, **options)
         request.headers.update(self._authorization)
         reply = self._send(request, until)
@@ -69,7 +69,7 @@ class Connection:
         return reply
 
     def follow(self, method: str, link: str, **options: Any) -> httpx.Response:
-        """A link carries its own signature, and its host must never see the key."""
+        """Request a presigned link. The API key is not sent, because the link's host must never see it."""
         reply = self._send(self._http.build_request(method, link, **options), math.inf)
         if not reply.is_success:
             raise Unreachable(f"The storage at {reply.url.host} answered {reply.status_code}.")
@@ -98,7 +98,7 @@ class Connection:
 
 def _may_pass(reply: httpx.Response) -> bool:
     if reply.status_code == 503:
-        return retry_after(reply) is not None  # without one, the service is not set up for this
+        return retry_after(reply) is not None  # Without Retry-After, a 503 means that a setting is missing.
     return reply.status_code in (429, 500, 502, 504)
 
 

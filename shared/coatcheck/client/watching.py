@@ -12,11 +12,11 @@ from coatcheck.client.connection import ERRORS, Unreachable, is_loopback, pauses
 from coatcheck.errors import InternalError
 from coatcheck.jobs.view import JobView
 
-_QUIET_SECONDS = 300  # then it subscribes afresh, in case a message was lost
+_QUIET_SECONDS = 300  # After this long without a message, subscribe again in case one was lost.
 
 
 def watch(new_address: Callable[[], str], job_id: str, retries: int) -> Iterator[JobView]:
-    """The gateway closes every connection in the end, so this opens as many as it takes."""
+    """Yield each change of the job. API Gateway limits a connection's life, so reconnect when it closes."""
     last, backoff = None, islice(pauses(), retries)
     while True:
         try:
@@ -37,6 +37,6 @@ def _on_one_connection(address: str, job_id: str) -> Iterator[JobView]:
         socket.send(json.dumps({"action": "subscribe", "jobId": job_id}))
         while (message := json.loads(socket.recv(_QUIET_SECONDS))).get("type") == "job":
             yield JobView.model_validate(message["job"])
-    # The gateway's own refusals, such as for its rate, name no error.
+    # API Gateway's own errors, such as throttling, have no `error` field.
     kind = next((kind for kind in ERRORS.values() if kind.__name__ == message.get("error")), InternalError)
     raise kind(str(message.get("message")))

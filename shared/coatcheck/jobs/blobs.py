@@ -1,4 +1,4 @@
-"""Inputs and outputs: items beside the job when small, objects in the bucket when large."""
+"""Stores a job's inputs and outputs: small ones as table items, large ones as objects in the bucket."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ PREFIX = "jobs/"
 _UPLOAD = "upload"
 MAX_ITEM_BYTES = 32_000
 SPARE_DAYS = 7
-"""Blobs go when their job goes. Should that be missed, they expire this long after the job's last possible day."""
+"""Blobs are erased with their job. If that fails, they expire this many days after the longest retention."""
 
 
 def locate(path: str, content: bytes) -> Blob:
@@ -25,7 +25,7 @@ class Blobs:
     bucket: Bucket
 
     def stage(self, job: Job, blob: Blob, content: bytes) -> list[Write]:
-        """Upload a large blob now. For a small one, return the write that must go with the job's own."""
+        """Upload a large blob now. For a small one, return a write to include in the job's transaction."""
         if blob.in_bucket:
             self.bucket.put(_object_key(job.job_id, blob.path), content)
             return []
@@ -54,7 +54,7 @@ class Blobs:
         return self.bucket.get(_object_key(job.job_id, _UPLOAD))
 
     def erase(self, job_id: str) -> None:
-        """Remove all that belongs to a job which is gone, whichever attempt wrote it."""
+        """Remove every blob of a deleted job, whichever attempt wrote it."""
         for item in self.table.query("#PK = :job", {"job": table_keys.job_items(job_id)}, attributes="#PK, #SK"):
             self.table.delete(item)
         self.bucket.delete_under(_object_key(job_id, ""))

@@ -40,7 +40,7 @@ class Blob(Model):
 
 
 class Event(Model):
-    """All that a worker is sent. `dispatch` counts the events sent for this job."""
+    """The payload that a worker is invoked with. `dispatch` counts the events sent for this job."""
 
     job_id: str
     dispatch: int
@@ -54,10 +54,13 @@ class Lease(Model):
 
 
 class Terms(Model):
-    """The spans, in seconds, that a job was accepted under. Kept with it, so that upkeep needs no workload."""
+    """The time limits, in seconds, that applied when the job was accepted.
+
+    They are stored with the job, so that the sweeper does not need to load its workload.
+    """
 
     delay: float = 0
-    """Before the job may start."""
+    """How long the job must wait before it may start."""
     estimate: float
     redispatch: int
     lease: int
@@ -83,14 +86,14 @@ class Job(Model):
     terms: Terms
     input: Blob
     upload_key: str | None = None
-    """Where the client put the file of which this job has a copy."""
+    """The bucket key of the client's upload. The job keeps its own copy of that file."""
     identity: str | None = None
     retry_of: str | None = None
     fresh: bool = False
-    """It must run, although an equal job may have a result."""
+    """Whether the job skips the result cache."""
 
     revision: int = 1
-    """Grows with each write, and is the condition of the next."""
+    """Each write increases it, and succeeds only if the stored revision is still the one that was read."""
     status: Status = Status.PENDING
     dispatches: int = 1
     attempts: int = 0
@@ -106,7 +109,7 @@ class Job(Model):
     started_at: float | None = None
     ended_at: float | None = None
     due_at: float | None = None
-    """When the sweeper steps in, unless the job has moved on. Only an open job has it."""
+    """When the sweeper next checks the job. Only an open job has this time."""
     ttl: int
 
     @property

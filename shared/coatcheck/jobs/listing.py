@@ -12,7 +12,7 @@ from coatcheck.jobs.job import JOB_ID, Job, Status
 from coatcheck.jobs.store import JobStore, position
 from coatcheck.model import Model
 
-_LATEST = 253_402_300_799  # the end of the year 9999
+_LATEST = 253_402_300_799  # This is the end of the year 9999.
 _POSITION = re.compile(rf"[0-9T:.+-]{{29}}#{JOB_ID.pattern}")
 
 
@@ -26,17 +26,18 @@ class ListQuery(Model):
 
 
 def list_jobs(store: JobStore, tenant: str, query: ListQuery) -> tuple[list[Job], str | None]:
-    """One page and the cursor of the next. Reads at most `limit + 2` jobs of each status."""
-    first = _bound(query.created_after, 0) + "~"  # "~" sorts after every id
+    """Return one page of jobs and the next page's cursor. Read at most `limit + 2` jobs of each status."""
+    first = _bound(query.created_after, 0) + "~"  # "~" sorts after every id.
     last = _bound(query.created_before, _LATEST)
     if query.cursor:
         last = min(last, _decode(query.cursor))
     if first > last:
         return [], None
 
-    # One more shows that a next page exists, and another stands in for the cursor's own job.
+    # Read two extra jobs: one shows that a next page exists, and one may be the job that the cursor points at.
     size = query.limit + 2
-    # Read in the order of a job's life: one that moves meanwhile is seen twice, not missed, and the later view wins.
+    # Read the statuses in the order that a job passes through them. A job that changes meanwhile is then seen twice
+    # instead of missed, and its later state is kept.
     seen = {
         position(job.created_at, job.job_id): job
         for status in ([query.status] if query.status else Status)
@@ -54,7 +55,7 @@ def _bound(moment: datetime | None, otherwise: float) -> str:
     return position(min(max(seconds, 0), _LATEST))
 
 
-# A cursor is only a place in time. The tenant comes from the key, so no cursor can reach another's jobs.
+# A cursor holds only a time and a job id. The tenant comes from the API key, so no cursor reaches another's jobs.
 def _encode(place: str) -> str:
     return base64.urlsafe_b64encode(place.encode()).decode()
 

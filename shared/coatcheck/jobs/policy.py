@@ -1,4 +1,4 @@
-"""A stage's rules for time, and the terms that they give a job."""
+"""A stage's retention and timing settings, and the `Terms` that they give a new job."""
 
 from pydantic import Field, PositiveInt
 
@@ -12,9 +12,9 @@ class Policy(Options):
     ended_days: PositiveInt = 7
     failed_days: PositiveInt = 14
     redispatch_seconds: PositiveInt = 120
-    """How long an event may go unclaimed before it is sent again. Doubles, up to three times."""
-    grace_seconds: int = Field(180, ge=1, le=3600)  # so that every deadline falls within the first day
-    """How long a lease outlasts its attempt's timeout: Lambda's retry, or its failure record, comes within this."""
+    """How long to wait for a worker before the event is sent again. The wait doubles, up to three times."""
+    grace_seconds: int = Field(180, ge=1, le=3600)  # The maximum keeps every deadline within a day.
+    """How long a lease outlasts the worker's timeout. Lambda's retry or failure record arrives in this time."""
 
     @property
     def longest_life_days(self) -> int:
@@ -27,7 +27,7 @@ class Policy(Options):
             estimate=estimate,
             redispatch=self.redispatch_seconds,
             lease=lease,
-            # Room to wait as long as Lambda keeps the event, and then for every attempt.
+            # Allow for the longest time in Lambda's queue, and then for every attempt.
             deadline=workload.max_event_age_seconds + (workload.retries + 1) * lease,
             keep_open=self.open_days * DAY,
             keep_ended=min(self.ended_days, workload.keep_days or self.ended_days) * DAY,

@@ -1,4 +1,4 @@
-"""What a tenant does with a job that it has: read, wait, cancel, delete."""
+"""Operations on an existing job: read, wait, cancel and delete."""
 
 import json
 import time
@@ -13,7 +13,7 @@ from coatcheck.jobs.transitions import Refused
 from coatcheck.jobs.view import JobView
 from coatcheck.logs import best_effort
 
-MAX_INLINE_BYTES = 1_000_000  # Lambda returns 6 MB at most, and escaping can make one byte six
+MAX_INLINE_BYTES = 1_000_000  # Lambda returns 6 MB at most, and JSON escaping can turn one byte into six.
 
 _NO_SUCH_JOB = "No such job. It may have expired or been deleted."
 
@@ -43,7 +43,7 @@ class JobService:
         return JobView.of(job, result=json.loads(self.blobs.read(job, blob)))
 
     def wait(self, job: Job, seconds: float) -> Job:
-        """The job once it has ended, or as it is after that long."""
+        """Return the job as soon as it ends, or in its current state after `seconds`."""
         give_up, pause = time.monotonic() + seconds, 0.05
         while job.is_open and (left := give_up - time.monotonic()) > 0:
             time.sleep(min(pause, left))
@@ -61,7 +61,7 @@ class JobService:
             return refusal.job
 
     def delete(self, job: Job) -> None:
-        # The job goes first: from then on, no worker's write can land.
+        # Delete the job before its blobs, so that a running worker's later writes are refused.
         self.store.delete(job.job_id)
         with best_effort("Erasing was left to the stream consumer"):
             self.blobs.erase(job.job_id)

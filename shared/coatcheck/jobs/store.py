@@ -13,12 +13,12 @@ from coatcheck.jobs.transitions import Refused
 from coatcheck.storage import table_keys
 from coatcheck.storage.table import DUE_INDEX, LIST_INDEX, Check, ConditionFailed, Item, Table, Write
 
-_DUE_SHARDS = 8  # part of the stored format: it may grow, but fewer would strand open jobs
+_DUE_SHARDS = 8  # This is part of the stored format. With fewer shards, the sweeper would miss open jobs.
 _DUE_PAGE = 500
 
 
 def position(created_at: float, job_id: str = "") -> str:
-    """Sorts a tenant's jobs by creation."""
+    """Return the sort key that orders a tenant's jobs by creation time."""
     return f"{datetime.fromtimestamp(created_at, UTC).isoformat(timespec='milliseconds')}#{job_id}"
 
 
@@ -28,7 +28,8 @@ class JobStore:
     clock: Callable[[], float] = time.time
 
     def now(self) -> float:
-        return round(self.clock(), 3)  # what the API shows, so that a time which it gave out filters exactly
+        # The API shows milliseconds. Rounding to them lets a client use a job's time as an exact filter.
+        return round(self.clock(), 3)
 
     def get(self, job_id: str) -> Job | None:
         return self._unless_expired(self.table.get(table_keys.job(job_id)))
@@ -39,7 +40,7 @@ class JobStore:
         return job
 
     def get_many(self, job_ids: Sequence[str]) -> list[Job]:
-        """Those that exist, in that order."""
+        """Return the jobs that exist, in the order of `job_ids`."""
         items = self.table.get_many(table_keys.job(job_id) for job_id in set(job_ids))
         by_id = {item["jobId"]: self._unless_expired(item) for item in items}
         return list(filter(None, map(by_id.get, job_ids)))
@@ -56,7 +57,7 @@ class JobStore:
                 return changed
             except ConditionFailed:
                 current = self.existing(job.job_id)
-            if current == changed:  # our own write: its reply was lost, and the SDK sent it again
+            if current == changed:  # This is our own write. Its reply was lost, and the SDK sent it again.
                 return changed
             job = current
 
@@ -71,7 +72,7 @@ class JobStore:
         self.table.delete(table_keys.job(job_id))
 
     def delete_untouched(self, job: Job) -> bool:
-        """Remove a job unless someone has written to it since. True if it is gone."""
+        """Delete the job unless someone has written to it since it was read. Return True if it is gone."""
         try:
             condition = "attribute_not_exists(#PK) OR #revision = :seen"
             self.table.delete(table_keys.job(job.job_id), condition, seen=job.revision)
@@ -80,7 +81,7 @@ class JobStore:
         return True
 
     def newest_first(self, tenant: str, status: Status, first: str, last: str, page_size: int) -> Iterator[Job]:
-        """A tenant's jobs between two positions, from an index that may lag. Expired ones are among them."""
+        """Yield a tenant's jobs between two sort keys. The index may lag, and may include expired jobs."""
         items = self.table.query(
             "#GSI1PK = :list AND #GSI1SK BETWEEN :first AND :last",
             {"list": table_keys.job_list(tenant, status), "first": first, "last": last},
@@ -91,11 +92,11 @@ class JobStore:
         return map(Job.model_validate, items)
 
     def count_open(self) -> Counter[str]:
-        """By workload. It stops at 50,000, so that a backlog cannot use up the sweeper's time."""
+        """Count open jobs by workload. Stop at 50,000, so that a backlog cannot use up the sweeper's time."""
         return Counter(workload for _, workload in islice(self.due(self.now() + 10**7), 50_000))
 
     def due(self, until: float) -> Iterator[tuple[str, str]]:
-        """The ids and workloads of the open jobs that are due by then, the longest overdue first."""
+        """Yield the id and workload of each open job that is due by `until`, the most overdue first."""
         shards = [
             self.table.query(
                 "#GSI2PK = :shard AND #dueAt <= :until",
@@ -109,7 +110,7 @@ class JobStore:
         return ((table_keys.job_id_of(item), item.get("workload", "")) for item in items)
 
     def _unless_expired(self, item: Item | None) -> Job | None:
-        # TTL deletes up to days late.
+        # DynamoDB may delete an expired item days late, so check the time here.
         return Job.model_validate(item) if item and item["ttl"] > self.now() else None
 
 

@@ -1,4 +1,4 @@
-"""Every way that a job may change. No I/O: the store makes each one a conditional write."""
+"""Every change that a job may go through, as pure functions. The store saves each with a conditional write."""
 
 from typing import Any
 
@@ -24,7 +24,7 @@ def touch(job: Job) -> Job:
 def claim(job: Job, lease: Lease, now: float) -> Job:
     if now >= job.deadline:
         raise Refused("the deadline has passed", job)
-    # Lambda retries under the same request id, and only once the attempt before has stopped.
+    # Lambda retries with the same request id, and only after the previous attempt has stopped.
     if job.lease not in (None, lease) and not _is_due(job, now):
         raise Refused("another attempt holds the lease", job)
     return _change(
@@ -53,7 +53,7 @@ def fail_attempt(job: Job, attempt: int, error: JobError, now: float) -> Job:
 
 
 def fail_dispatch(job: Job, dispatch: int, request_id: str | None, error: JobError, now: float) -> Job:
-    """Lambda has given up on an event. That ends the job only if the job was counting on that event."""
+    """Fail the job after Lambda gave up on an event, unless another event has replaced that one."""
     if job.lease:
         counts = dispatch == job.lease.dispatch and request_id in (None, job.lease.request_id)
     else:
@@ -68,23 +68,23 @@ def cancel(job: Job, now: float) -> Job:
 
 
 def sweep(job: Job, now: float) -> Job:
-    """Fail a job at its deadline. Before that, give up on its event or attempt and count a new dispatch."""
+    """Fail an overdue job at its deadline. Before that, drop its lease and count a new dispatch."""
     if not _is_due(job, now):
         raise Refused("the job is not due", job)
     if now >= job.deadline:
         return _end(job, Status.FAILED, now, error=DEADLINE_EXCEEDED if job.attempts else OVERLOADED)
-    # A lost event looks like one in a backlog. Waiting longer each time keeps the copies few.
+    # A lost event cannot be told from one that is still queued. Waiting longer each time limits the duplicates.
     wait = job.terms.redispatch * 2 ** min(job.dispatches, 3)
     return _change(job, dispatches=job.dispatches + 1, lease=None, due_at=min(now + wait, job.deadline))
 
 
 def make_due(job: Job, now: float) -> Job:
-    """Hand a job to the next sweep, for one who knows that its event and its worker are gone."""
+    """Make the next sweep dispatch the job. Use it only when the job's event and worker are known to be gone."""
     return _change(job, due_at=max(now, job.created_at + job.terms.delay))
 
 
 def note_webhook(job: Job, webhook: Webhook) -> Job:
-    """The one change to an ended job. It leaves the ending as it is."""
+    """Record a webhook attempt. This is the only change allowed after a job has ended."""
     if not job.owes_webhook:
         raise Refused("the webhook is settled", job)
     return job.model_copy(update={"webhook": webhook, "revision": job.revision + 1})
@@ -95,7 +95,7 @@ def _is_due(job: Job, now: float) -> bool:
 
 
 def _in_attempt(job: Job, attempt: int) -> Job:
-    # A timed-out or presumed-dead attempt may still be running; its number keeps its late write out.
+    # An attempt that we gave up on may still be running. Checking its number refuses its late writes.
     if job.attempts != attempt:
         raise Refused("a later attempt has taken over", job)
     return job

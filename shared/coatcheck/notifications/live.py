@@ -1,6 +1,6 @@
-"""Tells WebSocket connections how their jobs change.
+"""Sends changes of jobs to WebSocket connections.
 
-A subscription sends the job as it is. From then on only the table's stream sends, which keeps the changes in order.
+Subscribing sends the job's current state. Later changes come only from the table's stream, which keeps them in order.
 """
 
 from collections.abc import Callable
@@ -18,10 +18,10 @@ from coatcheck.storage import table_keys
 from coatcheck.storage.table import ConditionFailed, Item, Table, Write
 
 MAX_JOBS = 100
-"""For a connection, over its whole life."""
+"""The most jobs that one connection may subscribe to in its lifetime."""
 MAX_WATCHERS = 10
-"""For a job. Every tenant's changes wait while these are told."""
-_LIFE = 2 * 3600  # API Gateway closes a connection then, and may not say so
+"""The most connections that may follow one job. The stream waits for each send, which delays every tenant."""
+_LIFE = 2 * 3600  # API Gateway closes a connection after two hours, and may not tell us.
 
 
 class Subscribe(Model):
@@ -33,7 +33,7 @@ class Subscribe(Model):
 class Live:
     store: JobStore
     send: Callable[[str, Item], bool]
-    """False if the connection is gone."""
+    """Sends a message to a connection, and returns False if the connection is gone."""
 
     def connect(self, connection: str, tenant: str) -> None:
         ttl = int(self.store.now() + _LIFE)
@@ -52,14 +52,15 @@ class Live:
             self._make_room(connection, job_id)
         while self._tell(connection, job) and job.is_open:
             watch = table_keys.watch(job_id, connection) | {"revision": job.revision, "ttl": socket["ttl"]}
-            # The stream may have passed a change made since the read, so that one is sent from here too.
+            # If the job changed since we read it, the stream may have missed this subscriber. Send the job again.
             if self.store.write_if_unchanged(job, Write(watch)):
                 return
             job = own_job(self.store, socket["tenant"], job_id)
 
     def publish(self, job: Job) -> None:
         for watch in self._watches(job.job_id):
-            if watch["revision"] >= job.revision:  # it has seen this: the stream lags, and repeats itself
+            # The connection has already seen this revision. The stream can lag and can repeat records.
+            if watch["revision"] >= job.revision:
                 continue
             place = table_keys.watch(job.job_id, watch["SK"])
             if self._tell(watch["SK"], job) and job.is_open:

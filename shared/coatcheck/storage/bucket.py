@@ -25,7 +25,7 @@ class Stored:
 @dataclass(frozen=True)
 class Bucket:
     connect: Callable[[], "S3Client"]
-    """Called on use: most requests never touch S3, and its client is slow to build."""
+    """Returns the S3 client. It is called late, because the client is slow to build and most requests need none."""
     name: str
 
     def put(self, key: str, content: bytes) -> None:
@@ -40,11 +40,11 @@ class Bucket:
             raise
 
     def link(self, key: str) -> str:
-        """An address that serves the object to anyone who has it, for LINK_SECONDS."""
+        """Return a presigned URL that lets anyone read the object for LINK_SECONDS."""
         return self.connect().generate_presigned_url("get_object", {"Bucket": self.name, "Key": key}, LINK_SECONDS)
 
     def upload_link(self, key: str, content_type: str, size: int) -> str:
-        """An address for a PUT of exactly that type and size: both are signed."""
+        """Return a presigned URL for a PUT of exactly this type and size."""
         request = {"Bucket": self.name, "Key": key, "ContentType": content_type, "ContentLength": size}
         return self.connect().generate_presigned_url("put_object", request, LINK_SECONDS)
 
@@ -58,7 +58,7 @@ class Bucket:
         return Stored(key, head["ContentLength"], head["ETag"])
 
     def copy(self, source: Stored, key: str) -> None:
-        """Inside S3, and only if the object is still the one that was found."""
+        """Copy the object within S3. This fails if the object has changed since `find` returned it."""
         origin = f"{self.name}/{source.key}"
         self.connect().copy_object(Bucket=self.name, Key=key, CopySource=origin, CopySourceIfMatch=source.etag)
 

@@ -1,4 +1,4 @@
-"""Rows that a workload looks things up in, such as a plant catalogue."""
+"""Reference data that a workload reads from the table, such as a plant catalogue."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The one DynamoDB table, spoken to in plain values."""
+"""A wrapper for the DynamoDB table that takes and returns plain Python values."""
 
 import random
 import time
@@ -16,7 +16,7 @@ Item = dict[str, Any]
 LIST_INDEX = "GSI1"
 DUE_INDEX = "GSI2"
 
-_BATCH = 25  # DynamoDB's limit
+_BATCH = 25  # DynamoDB accepts at most 25 writes in a batch.
 _CONFLICT_TRIES = 9
 _WORTH_RETRYING = {"TransactionConflictException", "TransactionConflict", "ThrottlingError"}
 
@@ -35,7 +35,7 @@ class Write:
 
 
 class Check(Write):
-    """Writes nothing. `item` is the key of an item on which `condition` must hold for the other writes to happen."""
+    """A condition check in a transaction. The other writes happen only if `condition` holds for the key `item`."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Table:
         return decode(reply["Item"]) if "Item" in reply else None
 
     def get_many(self, keys: Iterable[Item]) -> list[Item]:
-        """Up to 100, in no order."""
+        """Read up to 100 items. They come back in any order."""
         items: list[Item] = []
         wanted: Any = {self.name: {"Keys": list(map(encode, keys)), "ConsistentRead": True}}
         while wanted:
@@ -59,7 +59,7 @@ class Table:
         return items
 
     def put(self, *writes: Write) -> None:
-        """Write all or nothing. One write costs half as much outside a transaction."""
+        """Apply all the writes or none. A single write skips the transaction, which would double its cost."""
         steps: list[Any] = []
         for write in writes:
             step, part = ("ConditionCheck", "Key") if isinstance(write, Check) else ("Put", "Item")
@@ -79,7 +79,7 @@ class Table:
         _conditionally(lambda: self.client.delete_item(Key=encode(key), **request))
 
     def write_many(self, *, put: Iterable[Item] = (), delete: Iterable[Item] = ()) -> None:
-        """In batches: quick, but neither conditional nor all-or-nothing."""
+        """Write in batches. This is fast, but it has no conditions and is not atomic."""
         requests: list[Any] = [{"PutRequest": {"Item": encode(item)}} for item in put]
         requests += [{"DeleteRequest": {"Key": encode(key)}} for key in delete]
         while requests:
@@ -98,7 +98,7 @@ class Table:
         descending: bool = False,
         page_size: int = 100,
     ) -> Iterator[Item]:
-        """Reads a page only when the caller gets to it."""
+        """Yield the matching items, and read each page only when it is needed."""
         request = self._request(values, KeyConditionExpression=condition, ProjectionExpression=attributes)
         request |= {"Limit": page_size, "ScanIndexForward": not descending}
         request |= {"IndexName": index} if index else {"ConsistentRead": True}
@@ -121,7 +121,7 @@ class Table:
 
 
 def _conditionally(write: Callable[[], object]) -> None:
-    # The SDK retries a throttled request, but not one that met another transaction or was throttled inside its own.
+    # The SDK retries throttled requests, but not transaction conflicts or throttling inside a transaction.
     for tries in range(1, _CONFLICT_TRIES + 1):
         try:
             write()
@@ -136,7 +136,7 @@ def _conditionally(write: Callable[[], object]) -> None:
             time.sleep(random.uniform(0, 0.005 * 2**tries))
 
 
-# boto3's own converter refuses floats and hands back Decimals.
+# boto3's own converter refuses floats and returns Decimals, so we convert items ourselves.
 def encode(item: Mapping[str, Any]) -> dict[str, Any]:
     return {name: _encode_value(value) for name, value in item.items()}
 

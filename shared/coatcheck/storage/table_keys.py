@@ -11,7 +11,7 @@ API_KEY_LIST = "KEYS"
 
 
 class Kind(StrEnum):
-    """How a partition key starts. IAM grants are by kind, and a workload may have kinds of its own."""
+    """The prefix of a partition key. IAM grants are given by prefix, and a workload may add its own."""
 
     API_KEY = "KEY"
     BATCH = "BATCH"

@@ -5,7 +5,8 @@ from coatcheck_cli.service import Service
 
 
 def _recover_a_call(service: Service) -> None:
-    from coatcheck_cli.workloads.audio.demo import recover_a_call  # It imports botocore, which help must not.
+    # It imports botocore, which would slow down `--help`.
+    from coatcheck_cli.workloads.audio.demo import recover_a_call
 
     recover_a_call(service)
 

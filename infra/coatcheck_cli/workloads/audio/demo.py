@@ -41,7 +41,7 @@ def recover_a_call(service: Service) -> None:
 
 
 def _first_job(client: Client, since: datetime) -> JobView:
-    """A queue gives its sender no ticket."""
+    """Find the job by listing, because sending to the queue returns no job id."""
     for _ in range(_PATIENCE_SECONDS * 4):
         if jobs := list(client.list(workload="audio", created_after=since)):
             return jobs[-1]

@@ -1,4 +1,4 @@
-"""What runs audio jobs: the trigger, the state machine, the poller, the downloader, and the release of ended calls."""
+"""The construct that runs audio jobs: the trigger, the state machine, the poller, the downloader and the cleanup."""
 
 from collections.abc import Mapping, Sequence
 
@@ -161,11 +161,12 @@ class Audio(Construct):
         self._grant_tokens(function)
 
     def _grant_tokens(self, function: lambda_.Function) -> None:
-        # The token is the authority: these actions take no resource.
+        # These actions cannot be limited to a resource. The task token itself authorizes the call.
         allow(function, "*", "states:SendTaskSuccess", "states:SendTaskFailure")
 
     def _grant_schedules(self, function: lambda_.Function) -> None:
-        prefix = f"cc-{self._base.settings.stage}_"  # no stage's name holds "_", so none starts another's prefix
+        # A stage's name cannot contain "_", so one stage's prefix never matches another's.
+        prefix = f"cc-{self._base.settings.stage}_"
         function.add_environment("SCHEDULE_PREFIX", prefix)
         function.add_environment("SCHEDULE_ROLE", self._schedule_role.role_arn)
         ours = Stack.of(self).format_arn(service="scheduler", resource="schedule", resource_name=f"default/{prefix}*")

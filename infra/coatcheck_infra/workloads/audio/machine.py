@@ -1,4 +1,4 @@
-"""The state machine that recovers one call. It has no Wait: a run sleeps on a task token, which costs nothing."""
+"""The state machine that recovers one call. It waits on task tokens, which adds no billed state transitions."""
 
 from aws_cdk import Duration
 from aws_cdk import aws_lambda as lambda_
@@ -8,7 +8,7 @@ from constructs import Construct
 
 from coatcheck.workloads.audio.models import Bounds
 
-# A token task is retried only if it could not store its token, never for what it was told later.
+# These errors mean that a step's function failed to run. An error sent later through a task token is not retried.
 _TRANSIENT = [
     "AttemptFailed",
     "Lambda.AWSLambdaException",
@@ -18,7 +18,7 @@ _TRANSIENT = [
     "Lambda.Unknown",
     "Sandbox.Timedout",
 ]
-_COLD_START_SECONDS = 10  # so that the function's own timeout, which is retried, comes first
+_COLD_START_SECONDS = 10  # This margin lets the function's own timeout, which is retried, come before the task's.
 
 
 def state_machine(scope: Construct, function: lambda_.IFunction, bounds: Bounds) -> sfn.StateMachine:
@@ -34,7 +34,7 @@ def state_machine(scope: Construct, function: lambda_.IFunction, bounds: Bounds)
             payload_response_only=not wait_seconds,
             result_path=result_path,
             task_timeout=sfn.Timeout.duration(timeout),
-            retry_on_service_exceptions=False,  # its list lacks throttling
+            retry_on_service_exceptions=False,  # CDK's default list of errors leaves out throttling.
         )
         state.add_retry(
             errors=_TRANSIENT, interval=Duration.seconds(2), max_attempts=4, jitter_strategy=sfn.JitterType.FULL

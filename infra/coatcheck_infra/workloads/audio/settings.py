@@ -25,14 +25,14 @@ class AudioSettings(WorkloadSettings):
 
     provider_url: str | None = Field(None, pattern=r"^(https://|http://127\.0\.0\.1:)")
     secret_name: str | None = None
-    """Of a secret that holds `{"username", "password"}`."""
+    """The name of a secret that holds `{"username", "password"}`."""
     tenant: str = Field("calls", pattern=f"^{TENANT.pattern}$")
-    """Owns the jobs of queued calls."""
+    """The tenant that owns the jobs of queued calls."""
     bucket: str | None = None
-    """Where recordings arrive. None is the stage's own."""
+    """The bucket where recordings arrive, or None for the stage's own bucket."""
     prefix: str = "recordings/"
     downloader_secret_name: str | None = None
-    """Of the secret that signs the orders for a downloader of your own, which then replaces the built-in one."""
+    """The name of the secret that signs orders for your own downloader. Setting it removes the built-in one."""
     download_concurrency: int = Field(10, ge=2, le=1000)
     bounds: Bounds = Bounds()
 

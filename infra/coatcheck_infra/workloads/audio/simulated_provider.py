@@ -29,13 +29,13 @@ Reply = tuple[int, object]
 @dataclass
 class Simulation:
     calls: Callable[[str], Iterable[tuple[str, int]]] = lambda group: ()
-    """The ids and hours of a group's calls. A real provider knows them; this one must look."""
+    """Returns the ids and hours of a group's calls. A real provider would already know them."""
     export_seconds: float = 1
     dialogs: dict[str, int] = field(default_factory=dict)
     exports: list[dict[str, Any]] = field(default_factory=list)
     tokens: set[str] = field(default_factory=set)
     meddle: Callable[[str, str], Reply | None] = lambda method, path: None
-    """Lets a test answer in its place."""
+    """Lets a test replace the provider's reply."""
 
     def answer(self, method: str, address: str, token: str, body: bytes) -> Reply:
         url = urlsplit(address)
@@ -111,7 +111,7 @@ def _tone(hertz: int) -> bytes:
 
 
 def serve(simulation: Simulation) -> ThreadingHTTPServer:
-    """On a free loopback port, until it is shut down."""
+    """Serve the simulation on a free loopback port, until the server is shut down."""
     lock = threading.Lock()
 
     class Handler(BaseHTTPRequestHandler):

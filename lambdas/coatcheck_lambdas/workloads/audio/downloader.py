@@ -1,4 +1,4 @@
-"""Fills the orders on the download queue."""
+"""Downloads the recordings that the download queue asks for."""
 
 from typing import Any
 
@@ -22,6 +22,6 @@ def _fill(message: records.Record) -> None:
     try:
         downloader().fill(order)
         logger.info("Order filled")
-    except Paused as pause:  # it goes round until the provider is back or the call has ended
+    except Paused as pause:  # Queue the order again, until the provider is back or the job has ended.
         send_order(order, delay=int(max(pause.seconds, bounds().pause_seconds)))
         logger.info("Order put off")

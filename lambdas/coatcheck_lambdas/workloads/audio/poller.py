@@ -1,4 +1,4 @@
-"""Called by a one-time schedule."""
+"""Polls the provider. A one-time schedule invokes it."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ from coatcheck_lambdas.workloads.audio.wiring import poller
 
 @lambda_handler
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any] | None:
-    """A batch of records comes from its own failure queue: polls that crashed."""
+    """Run one poll. An event with `Records` comes from the poller's failure queue, and lists polls that crashed."""
     service = poller(context.invoked_function_arn)
     if "Records" in event:
         return records.process(event, lambda record: service.after_crash(_tick_of(record)))

@@ -1,4 +1,4 @@
-"""Reads the table's stream. However an audio job ends, this stops its run and removes its tokens and schedules."""
+"""Reads the table's stream. When an audio job ends, it stops the execution and removes its tokens and schedules."""
 
 from typing import Any
 
@@ -27,9 +27,9 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
 
 def _release(record: records.Record) -> None:
     job = records.job_of(record)
-    group, _, call_id = str(job.identity).partition("/")  # a deleted job's input is gone
+    group, _, call_id = str(job.identity).partition("/")  # A deleted job has no input left, so use its identity.
     logger.append_keys(job_id=job.job_id, dialog_group_id=call_id)
-    # Any other ending came from the run itself, which is then about to close.
+    # Any other ending came from the execution itself, which is about to finish.
     if job.is_open or job.status is Status.CANCELLED or job.error == DEADLINE_EXCEEDED:
         stop_execution(job)
     waits().remove("EXPORT", group, job.job_id)

@@ -1,4 +1,4 @@
-"""Where a downloader of the user's own reports."""
+"""The callback route for a user's own downloader."""
 
 from coatcheck.errors import NotFound, PayloadTooLarge
 from coatcheck.validation import parse
@@ -21,7 +21,8 @@ router = Router()
 )
 def report_download(request: Request) -> Reply:
     """Report on a download. The order's ticket takes the place of a key, and works once."""
-    from coatcheck.workloads.audio.downloads import call_back  # no other route should pay for loading these
+    # Import these late, so that other routes do not pay for loading them.
+    from coatcheck.workloads.audio.downloads import call_back
     from coatcheck_lambdas.workloads.audio.wiring import waits
 
     callback = parse(Callback, request.body())

@@ -20,7 +20,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any] | N
     try:
         token = [event["token"]] if "token" in event else []
         output = getattr(steps(), event["step"])(Run.model_validate(run), *token)
-    except (CallFailed, Paused):  # the state machine knows these by name, and they hold no text
+    except (CallFailed, Paused):  # The state machine matches these by name, and they hold no user's text.
         raise
     except Exception as error:
         logger.error("The step failed", extra=without_text(error))

@@ -1,4 +1,4 @@
-"""Makes a job of each call on the trigger queue."""
+"""Submits a job for each call on the trigger queue."""
 
 from typing import Any
 
@@ -13,7 +13,8 @@ from coatcheck_lambdas import records
 from coatcheck_lambdas.wiring import lambda_handler, logger, setting
 from coatcheck_lambdas.wiring.submits import drafts, intake
 
-_NO_LIMIT = 10**12  # the queue is the operator's own, and a quota would only send calls to its dead letters
+# Only the operator writes to this queue, and a quota would just send calls to the dead-letter queue.
+_NO_LIMIT = 10**12
 
 
 @lambda_handler
@@ -24,7 +25,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
 def _submit(message: records.Record) -> None:
     caller = Caller(tenant=setting("TENANT"), key_id="", created_at=0, per_minute=_NO_LIMIT, per_day=_NO_LIMIT)
     call = parse(Call, message["body"].encode())
-    # With the message's id as its key, a second delivery finds the job even if that has failed since.
+    # The message id is the idempotency key, so a redelivery finds the same job even if that job has failed.
     options = SubmitOptions(idempotency_key=message["messageId"])
     job = intake().submit(caller, drafts().new(caller.tenant, WORKLOAD, call, options))
     logger.info("Call accepted", job_id=job.job_id, dialog_group_id=call.dialog_group_id)

@@ -34,7 +34,7 @@ def waits() -> Waits:
 
 
 def chains(poller_arn: str | None = None) -> Chains:
-    """The poller passes its own ARN, which its environment cannot hold."""
+    """The poller passes its own ARN, because a function's environment cannot refer to the function itself."""
     target = ScheduleTarget(
         poller_arn=poller_arn or setting("POLLER_ARN"),
         role_arn=setting("SCHEDULE_ROLE"),

@@ -105,7 +105,7 @@ def _analysis(job: Job) -> Analysis:
 
 
 def _metered(request: Request, caller: Caller, activity: str) -> AbstractContextManager[None]:
-    """Holds an anonymous caller to the stage's limits."""
+    """Apply the stage's limits to an anonymous caller."""
     if caller.is_anonymous and (limits := anonymous_limits()):
         return limits.metered(quotas(), activity, request.address, store().now())
     return nullcontext()

@@ -1,4 +1,4 @@
-"""One claimed attempt at a job. This is the RunningJob that a workload is given."""
+"""One attempt at a job. It implements the `RunningJob` that a workload's runner is given."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,14 +18,17 @@ from coatcheck.workload import Source
 
 REPORT_INTERVAL = 1.0
 
-# These keep the job's item, which every poll reads, under one read unit.
+# Every poll reads the job's item. These limits keep it under one read unit.
 _MAX_STAGE = 64
 _MAX_MESSAGE = 400
 _MAX_FILES = 8
 
 
 class Stopped(BaseException):
-    """The job was cancelled, deleted or taken over. Not an Exception, so that no workload swallows it by accident."""
+    """The job was cancelled or deleted, or a later attempt took over.
+
+    It extends BaseException, so that a workload's `except Exception` does not catch it.
+    """
 
 
 @dataclass
@@ -73,7 +76,7 @@ class Attempt:
         self._complete(self._files | {RESULT: result.to_json()}, with_it, cached=False)
 
     def complete_from_cache(self, files: dict[str, bytes]) -> None:
-        """The job gets copies, so that neither it nor their source needs the other."""
+        """Complete the job with copies of another job's files, so that either job can be deleted alone."""
         self._complete(files, (), cached=True)
 
     def fail(self, error: JobError) -> None:
@@ -83,7 +86,7 @@ class Attempt:
 
     def _complete(self, files: dict[str, bytes], with_it: tuple[Write, ...], *, cached: bool) -> None:
         number = self.job.attempts
-        # Each attempt has its own paths, so a late one cannot overwrite the result that counts.
+        # Each attempt has its own paths, so an old attempt that finishes late cannot overwrite the result.
         outputs = {name: locate(f"attempt-{number}/{name}", content) for name, content in files.items()}
         writes = [write for name, blob in outputs.items() for write in self.blobs.stage(self.job, blob, files[name])]
         try:
@@ -94,6 +97,6 @@ class Attempt:
                 *with_it,
             )
         except Refused as refusal:
-            if refusal.job is None:  # its eraser may have passed before these uploads
+            if refusal.job is None:  # The job was deleted while we uploaded, so nothing else will remove these objects.
                 self.blobs.erase(self.job.job_id)
             raise

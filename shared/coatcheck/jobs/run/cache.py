@@ -1,4 +1,4 @@
-"""Finds the outputs of an equal job. An entry only points at that job, so it serves nothing once the job is gone."""
+"""The result cache. An entry points at a completed job with an equal request, and is useless once that job is gone."""
 
 import hashlib
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class ResultCache:
     store: JobStore
     blobs: Blobs
     version: str
-    """Differs whenever the workload's code, model or settings do."""
+    """Changes whenever the workload's code, model or settings change."""
 
     def outputs_for(self, job: Job, request: bytes) -> dict[str, bytes] | None:
         with best_effort("The cache could not be read, so the job runs"):
@@ -26,7 +26,7 @@ class ResultCache:
         return None
 
     def entry_for(self, job: Job, request: bytes) -> Write:
-        """To be written with the job's completion."""
+        """Return the cache entry to write in the same transaction that completes the job."""
         ttl = int(self.store.now() + job.terms.keep_ended)
         return Write(self._key(job, request) | {"jobId": job.job_id, "ttl": ttl})
 

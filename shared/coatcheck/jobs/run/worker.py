@@ -1,4 +1,4 @@
-"""Handles one delivery of an event: claim, run, end."""
+"""Handles one worker invocation: it claims the job, calls the runner and stores the outcome."""
 
 import logging
 import pkgutil
@@ -25,7 +25,7 @@ RAISED = JobError(type="WorkerError", message="The job met an unexpected error. 
 
 
 class AttemptFailed(Exception):
-    """Makes Lambda retry. It logs what is raised, so this carries nothing of the cause."""
+    """Raised to make Lambda retry. Lambda logs the exception, so it omits the cause, which may quote a user."""
 
     MESSAGE = "The attempt failed; the log line before this one says where"
 
@@ -75,7 +75,8 @@ class Worker:
             attempt.fail(OUT_OF_MEMORY)
             log.warning("Job failed", extra={"error_type": OUT_OF_MEMORY.type})
         except Exception:
-            if self.workload.retries == 0:  # no retry is to come, so the client need not wait for the failure record
+            # No retry will follow, so fail the job now instead of waiting for Lambda's failure record.
+            if self.workload.retries == 0:
                 attempt.fail(RAISED)
             raise
         else:

@@ -43,7 +43,7 @@ class Batch:
 
 
 def submit(drafts: Drafts, intake: Intake, caller: Caller, request: BatchRequest, options: SubmitOptions) -> Batch:
-    """Every job is stored before any is dispatched, so that until then all of them can be rolled back."""
+    """Accept a batch. Store every job before dispatching any, so that a failure can still roll all of them back."""
     members = _draft_each(drafts, caller.tenant, request, replace(options, idempotency_key=None))
     members = _under_one_key(drafts.store, members, options.idempotency_key)
     try:
@@ -61,7 +61,7 @@ def submit(drafts: Drafts, intake: Intake, caller: Caller, request: BatchRequest
 
 
 def find(store: JobStore, tenant: str, batch_id: str) -> Batch:
-    """Without the jobs that were deleted or have expired. It goes with the last of them."""
+    """Return the batch without its deleted or expired jobs. Raise NotFound once none is left."""
     record = store.table.get(table_keys.batch(batch_id)) if JOB_ID.fullmatch(batch_id) else None
     if record and record["tenant"] == tenant and (jobs := store.get_many(record["jobIds"])):
         return Batch(batch_id, jobs)
@@ -115,5 +115,5 @@ def _store(drafts: Drafts, tenant: str, jobs: list[Job]) -> None:
 
 
 def _batch_id(jobs: list[Job]) -> str:
-    """Derived from the jobs, so that a repeated call gives the same batch."""
+    """Derive the id from the jobs' ids, so that a repeated call gives the same batch."""
     return str(uuid.uuid5(uuid.UUID(jobs[0].job_id), " ".join(job.job_id for job in jobs)))

@@ -28,7 +28,7 @@ class SubmitOptions:
 
 @dataclass(frozen=True)
 class Draft:
-    """A job of which nothing is stored yet."""
+    """A job that has not been stored yet."""
 
     job: Job
     content: bytes
@@ -54,7 +54,7 @@ class Drafts:
         return self._draft(tenant, workload, request, options, upload, upload_key=upload and upload.key)
 
     def retry(self, first: Job, options: SubmitOptions) -> Draft:
-        """A new job, with its own copies of the input and the upload. It keeps the webhook unless given another."""
+        """Draft a new job with copies of `first`'s input and upload. It keeps the webhook unless given another."""
         if first.status not in (Status.FAILED, Status.CANCELLED):
             raise Conflict(f"Only a FAILED or CANCELLED job can be retried; this one is {first.status}")
         workload = self.workload(first.workload)

@@ -1,4 +1,4 @@
-"""Records that point a name at one job. The name is a client's idempotency key, or a request's identity."""
+"""Prevents duplicate jobs. A record maps a client's idempotency key, or a request's identity, to one job."""
 
 import hashlib
 from dataclasses import dataclass
@@ -17,17 +17,17 @@ class IdempotencyRecord:
     fingerprint: str
     seconds: int
     void_after: tuple[Status, ...] = ()
-    """Once its job has ended in one of these ways, the name is free again."""
+    """If the record's job ends with one of these statuses, a new job may reuse the key."""
     _stale_job_id: str = ""
 
     def write_for(self, job: Job) -> Write:
-        """This write fails if the record exists, unless `earlier_job` has found it to be void."""
+        """Return a write that fails if the record exists, unless `earlier_job` found that it may be replaced."""
         record = {"jobId": job.job_id, "fingerprint": self.fingerprint, "ttl": int(job.created_at + self.seconds)}
         condition = "attribute_not_exists(#PK) OR #jobId = :stale"
         return Write(self.key | record, condition, {"stale": self._stale_job_id})
 
     def earlier_job(self) -> Job | None:
-        """The job that already has the name. A record is void once its job was rolled back or deleted."""
+        """Return the job that already has this key. A key whose job was rolled back or deleted is free again."""
         record = self.store.table.get(self.key)
         if record is None:
             return None

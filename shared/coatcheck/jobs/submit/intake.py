@@ -1,4 +1,4 @@
-"""Accepts jobs. If it returns a job, that job will end; if it raises, no job will run."""
+"""Stores and dispatches new jobs. A job that is returned will end, and an exception means that no job will run."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -81,7 +81,7 @@ class Intake:
                 refund(len(missing) - stored)
 
     def start(self, job: Job) -> bool:
-        """False if no event could be sent. The sweeper will send one, unless the job is rolled back."""
+        """Dispatch the job. Return False if that failed: the sweeper then dispatches it, unless it is rolled back."""
         try:
             if not job.terms.delay:  # The sweeper dispatches a delayed job when it is due.
                 self.dispatch(job)
@@ -118,7 +118,7 @@ class Intake:
         return job
 
     def _write(self, job: Job, *writes: Write) -> bool:
-        """False if one of its idempotency records exists already."""
+        """Store the job. Return False if one of its idempotency records already exists."""
         try:
             self.store.create(job, *writes)
         except Exception as error:
@@ -130,7 +130,7 @@ class Intake:
         return True
 
     def _roll_back(self, job: Job) -> bool:
-        """False if the job remains, because a worker or another caller has touched it or the table is down."""
+        """Delete a new job. Return False if a worker or another caller already has it, or if the table is down."""
         gone = None
         with best_effort("The job was not rolled back"):
             gone = self.store.delete_untouched(job)

@@ -1,4 +1,7 @@
-"""Files that go straight to the bucket. A job takes a copy of its own, since an upload's address can be used again."""
+"""Files that a client uploads straight to the bucket.
+
+A job keeps its own copy, because the client could use the upload URL again to replace the file.
+"""
 
 import re
 import uuid
@@ -40,7 +43,7 @@ def offer(bucket: Bucket, rules: Uploads, tenant: str, request: UploadRequest, n
 
 
 def named_in(request: Model, bucket: Bucket, rules: Uploads | None, tenant: str) -> Stored | None:
-    """The upload that a request names, if it names one. Another tenant's looks like one that was never made."""
+    """Return the upload that the request names, if any. Another tenant's upload is reported as not found."""
     if rules is None or (key := getattr(request, rules.field)) is None:
         return None
     own = re.fullmatch(rf"{re.escape(rules.prefix + tenant)}/[0-9a-f-]{{36}}/original\.[a-z]+", key)

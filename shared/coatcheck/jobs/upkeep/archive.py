@@ -11,7 +11,7 @@ PREFIX = "archive/"
 
 
 def archive(bucket: Bucket, job: Job) -> None:
-    """Keep its metadata. A stage or an error's message could quote a user, and a webhook's URL hold a secret."""
+    """Save the job's metadata. Leave out the stage, the error message and the webhook, which may hold private text."""
     record = JobView.of(job).model_dump(
         mode="json",
         exclude_none=True,

@@ -39,7 +39,7 @@ class RequestContext(Model):
 
 
 class FailureRecord(Model):
-    """Only the event is sure to be there. The response may be absent, null or any JSON."""
+    """A message on the failure queue. It always has the event, but the response may be absent, null or any JSON."""
 
     request_payload: Event
     request_context: RequestContext | None = None
@@ -48,7 +48,7 @@ class FailureRecord(Model):
     @model_validator(mode="before")
     @classmethod
     def _from_an_execution(cls, record: Any) -> Any:
-        """Step Functions tells of a run that ended badly in another shape."""
+        """Convert a Step Functions event about a failed execution into the shape of Lambda's failure record."""
         match record:
             case {"detail": {"input": str(event), "status": str(status)}}:
                 return {"requestPayload": json.loads(event), "responsePayload": {"errorType": f"Execution.{status}"}}
@@ -65,7 +65,7 @@ class FailureRecord(Model):
         if not response and condition in ("EventAgeExceeded", "ZeroReservedConcurrency"):
             return OVERLOADED
         cause = _TIMEOUT if "Task timed out" in message else _BY_ERROR_TYPE.get(kind, _CRASH)
-        # One timeout may be bad luck. Several mean that the input is too much.
+        # One timeout may be bad luck. Several mean that the input is too large.
         return cause.model_copy(update={"retriable": attempts <= 1}) if cause is _TIMEOUT else cause
 
 
@@ -89,7 +89,7 @@ class Failures:
             log.warning("Job failed", extra={"error_type": cause.type})
         except Refused as refusal:
             log.info("Failure record ignored: %s", refusal)
-        # Also after a refusal: this may be the second receive of a record whose alert did not go out.
+        # Alert even if the job had already failed: this record may be a redelivery after the alert could not be sent.
         if job.status is Status.FAILED and cause not in (RAISED, OVERLOADED):
             self.alert(
                 f"Coatcheck: {cause.type} in the {job.workload} worker",

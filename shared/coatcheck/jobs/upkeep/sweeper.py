@@ -1,4 +1,4 @@
-"""Looks after open jobs that are overdue: a lost event, a dead attempt, a passed deadline."""
+"""Dispatches overdue jobs again when an event was lost or an attempt died, and fails them at their deadline."""
 
 import logging
 from collections.abc import Callable
@@ -21,7 +21,7 @@ class Sweeper:
     dispatch: Callable[[Job], None]
 
     def sweep(self, seconds_left: Callable[[], float]) -> list[tuple[str, str]]:
-        """Each due job's workload and outcome. What time does not allow is first in line for the next sweep."""
+        """Return the workload and outcome of each job swept. If time runs out, the next sweep starts with the rest."""
         swept = []
         for job_id, workload in self.store.due(self.store.now()):
             if seconds_left() < _SPARE_SECONDS:
@@ -37,7 +37,7 @@ class Sweeper:
 
     def _look_after(self, job_id: str) -> str:
         try:
-            job = self.store.existing(job_id)  # the index may lag
+            job = self.store.existing(job_id)  # The index may lag, so read the job itself.
             job = self.store.change(job, lambda job: transitions.sweep(job, self.store.now()))
         except Refused:
             return "skipped"

@@ -1,4 +1,4 @@
-"""Where a webhook may go: public addresses over HTTPS, so that no tenant can aim it at our own network."""
+"""Allows webhooks only to public HTTPS addresses, so that no tenant can reach our own network."""
 
 from contextlib import suppress
 from ipaddress import IPv6Address, ip_address, ip_network
@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 
 from coatcheck.errors import ValidationError
 
-# The rest of IPv6 is local or special, or carries an IPv4 address that may be.
+# Every other IPv6 address is local or special, or embeds an IPv4 address that may be private.
 _GLOBAL_UNICAST = ip_network("2000::/3")
 
 
 def check_url(url: str, allow_loopback: bool) -> None:
-    """Refuses at the submit what can be seen without a lookup. `is_allowed` decides at each delivery."""
+    """Refuse a URL that is wrong even without a DNS lookup. `is_allowed` checks the addresses at each delivery."""
     if complaint := _complaint(url, allow_loopback):
         raise ValidationError.of("Webhook-Url", "not_allowed", complaint)
 
@@ -36,7 +36,7 @@ def _complaint(url: str, allow_loopback: bool) -> str | None:
     if "@" in parts.netloc:
         return "must hold no user name or password"
     is_fine = parts.scheme == "https"
-    with suppress(ValueError):  # the host is a name
+    with suppress(ValueError):  # This is raised if the host is a name and not an IP address.
         ip = "127.0.0.1" if host == "localhost" else host
         is_fine = parts.scheme in ("http", "https") and is_allowed(parts.scheme, ip, allow_loopback)
     return None if is_fine else "must start with https:// and name a public host"

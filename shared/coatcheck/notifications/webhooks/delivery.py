@@ -1,4 +1,4 @@
-"""Works through the delivery queue. A message only names a job; the job says whether an attempt is due."""
+"""Delivers queued webhooks. A message holds only a job id, and the job says whether an attempt is due."""
 
 import logging
 import random

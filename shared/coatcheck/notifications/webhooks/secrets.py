@@ -18,13 +18,13 @@ class Secrets:
         return str(self._item(tenant)["secret"])
 
     def signing(self, tenant: str, now: float) -> list[str]:
-        """For a day after a rotation the old secret signs too, so that a receiver can change over in peace."""
+        """Return the secrets to sign with. The old one stays for a day after a rotation, so receivers can switch."""
         item = self._item(tenant)
         return [item["secret"], *([item["old"]] if item.get("oldUntil", 0) > now else [])]
 
     def rotate(self, tenant: str, now: float) -> str:
         new = _new_secret()
-        # A call that the SDK sends twice must not push the real old secret out.
+        # If the SDK sends this update twice, the condition keeps the second from overwriting the old secret.
         with suppress(ConditionFailed):
             change = "SET #old = #secret, #secret = :new, #oldUntil = :until"
             self.table.update(

@@ -1,6 +1,7 @@
-"""One POST, to an address that was checked, within a fixed time.
+"""Sends one webhook POST to a checked address, within a fixed time.
 
-Built on a bare socket: an HTTP library would look the name up again, and its timeouts are for each read.
+It uses a plain socket. An HTTP library would resolve the host name again after our check, and would apply its timeout
+to each read instead of to the whole call.
 """
 
 import re
@@ -24,11 +25,11 @@ _STATUS_LINE = re.compile(rb"HTTP/1\.\d (\d{3})\s")
 
 
 class NoAnswer(Exception):
-    """The message is ours, and is shown on the job."""
+    """The receiver did not answer. The message is shown on the job."""
 
 
 class NotAllowed(Exception):
-    """Likewise, and trying again is of no use."""
+    """The receiver's address is not allowed, so there is no retry. The message is shown on the job."""
 
 
 def _look_up(host: str) -> list[str]:
@@ -43,7 +44,7 @@ class Sender:
     tls: ssl.SSLContext = field(default_factory=ssl.create_default_context)
 
     def post(self, url: str, headers: Mapping[str, str], body: bytes) -> int:
-        """The reply's status. Its body is never read, and a redirect never followed."""
+        """Post the body and return the reply's status. Never read the reply's body or follow a redirect."""
         parts, deadline = urlsplit(url), time.monotonic() + self.settings.timeout_seconds
         try:
             with self._connected(parts, deadline) as plain, _cut_off(plain, deadline):
@@ -61,7 +62,7 @@ class Sender:
             raise NoAnswer(_in_words(error)) from None
 
     def _connected(self, parts: SplitResult, deadline: float) -> socket.socket:
-        pool = ThreadPoolExecutor(1)  # a lookup has no timeout of its own
+        pool = ThreadPoolExecutor(1)  # A DNS lookup has no timeout of its own, so it runs in a thread.
         lookup = pool.submit(self.resolve, str(parts.hostname))
         pool.shutdown(wait=False)
         addresses = lookup.result(deadline - time.monotonic())
@@ -79,7 +80,7 @@ def _port(parts: SplitResult) -> int:
 
 
 def _final_status(reply: BufferedIOBase) -> int:
-    """http.client would take an interim reply, such as 103, for the answer."""
+    """Skip interim replies such as 103, which http.client would treat as the final one."""
     while line := _STATUS_LINE.match(reply.readline(1024)):
         if (status := int(line[1])) >= 200:
             return status
@@ -89,14 +90,14 @@ def _final_status(reply: BufferedIOBase) -> int:
 
 @contextmanager
 def _cut_off(connection: socket.socket, deadline: float) -> Iterator[None]:
-    """Also for a receiver that drips its answer."""
+    """Shut the connection down at the deadline, even if the receiver keeps sending a byte at a time."""
 
     def hang_up() -> None:
         with suppress(OSError):
             handle.shutdown(socket.SHUT_RDWR)
 
     connection.settimeout(None)
-    with connection.dup() as handle:  # TLS takes the first one over
+    with connection.dup() as handle:  # TLS takes over the original socket, so keep a duplicate.
         timer = threading.Timer(deadline - time.monotonic(), hang_up)
         timer.start()
         try:

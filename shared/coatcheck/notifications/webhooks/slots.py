@@ -1,4 +1,4 @@
-"""Limits a tenant's posts in flight, so that its hanging receiver leaves room for other tenants' posts."""
+"""Limits each tenant's concurrent webhook posts, so that one slow receiver cannot block other tenants."""
 
 import random
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ class Slots:
 
     @contextmanager
     def hold(self, tenant: str, now: float) -> Iterator[bool]:
-        """False if none is free."""
+        """Hold one of the tenant's slots during the block. Yield False if none is free."""
         slot = self._take(tenant, now)
         try:
             yield slot is not None

@@ -1,4 +1,8 @@
-"""A group's chain of polls: one item, and one one-time schedule at a time. It exists while calls wait."""
+"""Schedules the polls for a group of calls.
+
+A chain is one table item and a series of one-time schedules, each created by the poll before it. It exists only while a
+call is waiting.
+"""
 
 import time
 import uuid
@@ -19,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Tick(Model):
-    """What a schedule sends the poller."""
+    """The event that a schedule sends to the poller."""
 
     group: str
     chain_id: str
@@ -28,10 +32,10 @@ class Tick(Model):
 
 class Progress(Model):
     export: Export | None = None
-    """The one that is running."""
+    """The export that is running, if any."""
     polls: int = 0
     exports: int = 0
-    """How many have ended. It names the next, so that a repeated request finds the same one."""
+    """The number of exports that have ended. It is part of the next export's name, so a repeated request is safe."""
     crashes: int = 0
 
 
@@ -42,7 +46,7 @@ class Chain(Tick):
 
 
 class ScheduleTarget(Model):
-    """Where schedules go, and how this stage's are told from others'."""
+    """The function that schedules invoke, and the prefix that marks this stage's schedules."""
 
     poller_arn: str
     role_arn: str
@@ -61,7 +65,10 @@ class Chains:
         return Chain.model_validate(item) if item else None
 
     def join(self, group: str, gather_seconds: int) -> None:
-        """Call it after adding the wait. Making the schedule again is harmless, and revives a chain that lost it."""
+        """Start the group's chain, or join it. Call this after storing the call's `Wait`.
+
+        Creating the schedule again is harmless, and repairs a chain whose schedule was lost.
+        """
         now = int(time.time())
         self.table.update(
             _key(group),
@@ -78,7 +85,8 @@ class Chains:
             self._schedule(chain, chain.poll_at)
 
     def advance(self, tick: Tick, progress: Progress, seconds: float) -> None:
-        # The schedule comes first: a crash between the two then repeats a poll, and does not end the chain.
+        # Create the schedule before updating the item. A crash in between then repeats a poll instead of ending the
+        # chain.
         following, due_at = tick.model_copy(update={"number": tick.number + 1}), int(time.time() + seconds)
         self._schedule(following, due_at)
         try:
@@ -93,11 +101,14 @@ class Chains:
             )
         except ConditionFailed:
             chain = self.get(tick.group)
-            if chain is None or chain.chain_id != tick.chain_id:  # its last call ended meanwhile
+            if chain is None or chain.chain_id != tick.chain_id:  # The chain's last call ended meanwhile.
                 self._unschedule(following)
 
     def close_if_idle(self, group: str) -> bool:
-        """False if a call waits. One that joins meanwhile changes `joins`, which refuses the delete."""
+        """Delete the chain unless a call is waiting. Return False if one is.
+
+        A call that joins meanwhile changes `joins`, which makes the conditional delete fail.
+        """
         while chain := self.get(group):
             if next(self.waits.for_export(group, page_size=1), None):
                 return False

@@ -1,4 +1,4 @@
-"""The downloader, and the callback by which it, or one of the user's own, reports."""
+"""The built-in downloader, and the callback through which any downloader reports its outcome."""
 
 import hashlib
 import hmac
@@ -32,7 +32,7 @@ class Downloaded(Model):
 
 
 def call_back(waits: Waits, callback: Callback) -> bool:
-    """False for one that is late, repeated or forged, which changes nothing."""
+    """Resume the waiting execution. Return False, and change nothing, for a late, repeated or forged callback."""
     wait = waits.get("DOWNLOAD", callback.group, callback.job_id)
     if wait is None or not hmac.compare_digest(wait.ticket.encode(), callback.ticket.encode()):
         log.warning("A callback was ignored")
@@ -51,16 +51,17 @@ class Downloader:
     recordings: Recordings
 
     def fill(self, order: Order) -> None:
-        """Raises Paused if it should be tried again."""
+        """Download the order's recordings. Raise Paused if the order should be tried again later."""
         if self.waits.get("DOWNLOAD", order.group, order.job_id) is None:
-            return  # the call has ended
+            return  # The job has already ended.
         arrived = self.recordings.of(order.dialog_group_id, ours_too=False)
         is_whole = all(file.name in arrived for file in order.found.recordings)
         wanted = [] if is_whole else order.found.recordings
         callback = Callback(**order.to_dict(), outcome="recovered" if wanted else "already_present")
         try:
             for file in wanted:
-                # Through a file: memory stays bounded, and nothing reaches the bucket before its checksum is known.
+                # A temporary file bounds the memory, and lets us verify the checksum before anything reaches the
+                # bucket.
                 with tempfile.TemporaryFile() as audio:
                     self.provider.download(order.group, order.found.export_id, file, audio)
                     audio.seek(0)

@@ -1,4 +1,4 @@
-"""A call, what becomes of it, and the bounds on how long that may take."""
+"""The audio workload's request, result, messages and time limits."""
 
 from typing import Annotated, Literal, Self
 
@@ -10,7 +10,7 @@ ITEM_KIND = "AUDIO"
 HOUR = 3600
 MAX_RUN_SECONDS = 2 * HOUR
 
-# Both go into addresses and file names, where "/" and "~" are separators.
+# These names become parts of URLs and file names, where "/" and "~" are separators.
 Name = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[A-Za-z0-9][A-Za-z0-9._:@=+-]*$")]
 
 
@@ -79,19 +79,19 @@ class Bounds(Options):
     gather_seconds: PositiveInt = 60
     """How long a group's first call waits for others, so that one export serves them all."""
     poll_seconds: tuple[PositiveInt, ...] = Field((120, 300, 600), min_length=1)
-    """The waits before an export's polls. The last one repeats."""
+    """The wait before each poll of an export. The last value repeats."""
     max_polls: PositiveInt = 6
     export_seconds: PositiveInt = 6000
     download_seconds: PositiveInt = 600
     step_seconds: int = Field(60, ge=1, le=900)
     run_seconds: int = Field(MAX_RUN_SECONDS, ge=1, le=MAX_RUN_SECONDS)
     overdue_seconds: PositiveInt = 3600
-    """After this long a wait for its export, the operator is told of a call."""
+    """The operator is alerted when a call has waited this long for its export."""
     pause_seconds: int = Field(30, ge=1, le=900)
-    """How long the provider is left alone after it failed."""
+    """How long to stop calling the provider after it fails."""
 
     def wait_before(self, poll: int) -> int:
-        """Counting from 0."""
+        """Return the seconds to wait before this poll. The first poll is number 0."""
         return self.poll_seconds[min(poll, len(self.poll_seconds) - 1)]
 
     @model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""One poll for a group: serve the calls that a ready export covers, and see to the export for the rest."""
+"""Polls the provider for one group. It resumes the calls that a ready export covers, and orders one for the rest."""
 
 import logging
 import time
@@ -16,7 +16,7 @@ from coatcheck.workloads.audio.tokens import Wait, Waits, partition
 log = logging.getLogger(__name__)
 
 _OURS = "coatcheck-"
-_REUSE_SECONDS = 20 * HOUR  # the provider keeps an export for a day
+_REUSE_SECONDS = 20 * HOUR  # The provider keeps an export for a day.
 _MAX_CRASHES = 3
 
 
@@ -33,7 +33,7 @@ class Poller:
         if chain := self._current(tick):
             try:
                 progress, seconds = self._advance(chain)
-            except Paused as pause:  # it costs no poll; the calls' own timeouts bound it
+            except Paused as pause:  # This does not count as a poll. Each call's own timeout limits the wait.
                 progress, seconds = chain.progress, max(pause.seconds, self.bounds.pause_seconds)
             except (Rejected, Gone):
                 progress, seconds = self._give_up(chain, "ProviderRejected"), self.bounds.gather_seconds
@@ -44,7 +44,7 @@ class Poller:
                 self._report_overdue(tick.group)
 
     def after_crash(self, tick: Tick) -> None:
-        """Lambda gave up on a poll, so nothing has scheduled the next."""
+        """Schedule the next poll after Lambda gave up on one, because the crashed poll could not."""
         if chain := self._current(tick):
             progress = chain.progress.model_copy(update={"crashes": chain.progress.crashes + 1})
             if progress.crashes >= _MAX_CRASHES:
@@ -52,7 +52,7 @@ class Poller:
             self._go_on(tick, progress, self.bounds.pause_seconds)
 
     def _report_overdue(self, group: str) -> None:
-        """Each call once, and a group's together."""
+        """Alert the operator once for each overdue call, with one message for the group."""
         waits, limit = self.waits.for_export(group), time.time() - self.bounds.overdue_seconds
         if overdue := [wait for wait in waits if wait.since < limit and not wait.is_overdue]:
             jobs = ", ".join(wait.job_id for wait in overdue[:20])
@@ -73,7 +73,7 @@ class Poller:
             self.chains.advance(tick, progress, seconds)
 
     def _advance(self, chain: Chain) -> tuple[Progress, float]:
-        """The chain's new progress, and the wait before its next poll."""
+        """Return the chain's new progress, and the seconds until its next poll."""
         progress = self._check_export(chain)
         unserved = self._serve(chain.group)
         if progress.export is None and unserved:
@@ -82,10 +82,10 @@ class Poller:
             name = f"{_OURS}{chain.chain_id}-{progress.exports}"
             try:
                 export = self.provider.create_export(chain.group, name, start, end)
-            except Rejected:  # perhaps only the oldest hour is out of its reach
+            except Rejected:  # The provider may have refused only the oldest hour, so fail just those calls.
                 oldest = Export(id="", name=name, start=start, end=start + HOUR)
                 return self._give_up(chain, "ProviderRejected", oldest), 1
-            # Somebody else's export only keeps the slot busy. One of ours is followed, whichever chain began it.
+            # A group runs one export at a time. Follow it if any of our chains started it, and otherwise wait.
             if export.name.startswith(_OURS):
                 progress = Progress(export=export, exports=progress.exports)
         waiting = progress.export or unserved
@@ -109,7 +109,7 @@ class Poller:
         return Progress(export=export, polls=polls, exports=chain.progress.exports)
 
     def _serve(self, group: str) -> list[Wait]:
-        """Returns the calls that no ready export covers."""
+        """Resume the calls that a ready export covers, and return the others."""
         waiting = list(self.waits.for_export(group))
         values = {"group": partition(group), "ready": "READY#"}
         for item in self.table.query("#PK = :group AND begins_with(#SK, :ready)", values):
@@ -125,7 +125,7 @@ class Poller:
         return waiting
 
     def _hand_out(self, group: str, export: Export, waits: list[Wait]) -> set[str]:
-        """One listing serves them all. Returns the jobs that got an answer."""
+        """List the export's files once, and resume or fail each call. Return the ids of those jobs."""
         files: dict[str, list[File]] = {wait.call_id: [] for wait in waits}
         for file in self.provider.files(group, export.id):
             files.get(call_of(file), []).append(file)
@@ -136,7 +136,7 @@ class Poller:
             if recordings:
                 self.waits.succeed(wait, Found(export_id=export.id, recordings=recordings, records=records))
             elif export.requested_at < min(wait.since, wait.hour + 2 * HOUR):
-                continue  # the call may have been going on when that export was made, so it gets a new one
+                continue  # The call may have been in progress during that export, so it needs a new one.
             else:
                 self.waits.fail(wait, "RecordingNotFound")
             served.add(wait.job_id)
@@ -145,7 +145,7 @@ class Poller:
         return served
 
     def _give_up(self, chain: Chain, error: str, export: Export | None = None) -> Progress:
-        """Fail the calls that were counting on the export, or else all."""
+        """Fail the calls that `export` covers, or every waiting call if no export is given."""
         log.warning("Calls are failed: %s", error)
         for wait in list(self.waits.for_export(chain.group)):
             if export is None or export.covers(wait.hour):

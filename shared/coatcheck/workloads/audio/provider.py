@@ -28,7 +28,7 @@ _STATES: dict[str, State] = {"READY": "ready", "FAILED": "failed", "EXPIRED": "e
 
 
 class Paused(Exception):
-    """The provider is down or asks for patience. Try again, after `seconds` if it named any."""
+    """The provider is down or is throttling us. Try again later, after `seconds` if it gave a time."""
 
     def __init__(self, seconds: float = 0, *, is_outage: bool = True) -> None:
         self.seconds, self.is_outage = seconds, is_outage
@@ -69,14 +69,14 @@ class Provider:
         self._http = urllib3.PoolManager(timeout=_TIMEOUT, retries=False)
 
     def create_export(self, group: str, name: str, start: int, end: int) -> Export:
-        """The new export, or else the one in its way: the group's running one, or an earlier one of that name."""
+        """Create an export. On a conflict, return the group's running export or an earlier one with this name."""
         request = {"name": name, "from": _iso(start), "to": _iso(end)}
         export = json.loads(self._call("POST", _exports(group), request).data)
         start, end = (int(datetime.fromisoformat(export[edge]).timestamp()) for edge in ("from", "to"))
         return Export(id=export["id"], name=export["name"], start=start, end=end, requested_at=int(time.time()))
 
     def state(self, group: str, export_id: str) -> State:
-        """One that we do not know counts as running: the limit on polls ends it."""
+        """Return the export's state. An unknown state counts as running, until the limit on polls is reached."""
         try:
             return _STATES.get(json.loads(self._call("GET", _exports(group, export_id)).data)["status"], "running")
         except Gone:
@@ -102,7 +102,7 @@ class Provider:
         return Dialog.model_validate_json(self._call("GET", _exports(group, export_id, "files", record.name)).data)
 
     def _page(self, path: str) -> Any:
-        """A rate limit is waited out here: starting a long listing again would only meet it again."""
+        """Fetch one page, and wait if throttled. Starting a long listing again would hit the same rate limit."""
         for _ in range(5):
             try:
                 return json.loads(self._call("GET", path).data)
@@ -115,7 +115,7 @@ class Provider:
     def _call(self, method: str, path: str, body: object = None, *, stream: bool = False) -> urllib3.BaseHTTPResponse:
         try:
             with self.breaker.guard(lambda error: isinstance(error, Paused) and error.is_outage):
-                for _ in range(2):  # a token can be revoked before it expires
+                for _ in range(2):  # A token can be revoked before it expires, so log in again once.
                     reply = self._send(
                         method,
                         path,

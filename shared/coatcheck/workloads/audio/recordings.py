@@ -1,4 +1,4 @@
-"""The place in S3 where recordings arrive, by themselves or through us."""
+"""The S3 folder of recordings. The provider normally delivers them there, and we add those that we recover."""
 
 import hashlib
 from dataclasses import dataclass
@@ -19,7 +19,10 @@ class Recordings:
     prefix: str
 
     def of(self, call_id: str, *, ours_too: bool) -> dict[str, Recording]:
-        """By file name. Ours do not show that a call is whole: the run that stored them may have failed halfway."""
+        """Return a call's recordings by file name.
+
+        Files that we recovered do not prove that the call is complete, because that run may have failed halfway.
+        """
         found = {}
         for entry in self.s3.list_objects_v2(Bucket=self.bucket, Prefix=f"{self.prefix}{call_id}~").get("Contents", []):
             if entry["Key"].endswith(".wav") and entry["Size"]:

@@ -1,4 +1,4 @@
-"""The tasks of the state machine. Each may be run twice, and each finds out for itself if the job has ended."""
+"""The tasks of the state machine. Each is safe to run twice, and checks whether the job has already ended."""
 
 import logging
 import secrets
@@ -40,7 +40,7 @@ _FAULTS = {
 
 
 class CallFailed(Exception):
-    """Fails the execution, once the job says why."""
+    """Fails the execution. It is raised after the cause has been stored on the job."""
 
 
 class Dialogs(Model):
@@ -70,7 +70,7 @@ class Steps:
     """Takes the outcome, and the seconds since the call was reported."""
 
     def begin(self, run: Run) -> Run:
-        """The state has `call` only if there is work to do."""
+        """Claim the job. The returned state has `call` only if the audio must be recovered."""
         lease = Lease(dispatch=run.dispatch, request_id="execution")
         with suppress(Refused):
             job = self.store.change(self._job(run), lambda job: transitions.claim(job, lease, self.store.now()))
@@ -96,10 +96,10 @@ class Steps:
             self.send_order(Order(**claim, dialog_group_id=wait.call_id, found=_required(run.found)))
 
     def finish(self, run: Run) -> None:
-        """Takes nobody's word: each recording that the provider listed must be in the bucket."""
+        """Check that every recording in the export is really in the bucket, then complete the job."""
         call, found, (fetched, downloaded) = _required(run.call), _required(run.found), _required(run.fetched)
         stored = self.recordings.of(call.dialog_group_id, ours_too=True)
-        # One that arrived by itself need not be the export's, byte for byte.
+        # A recording that the provider delivered itself may differ from the export's copy.
         exact = downloaded.outcome == "recovered"
         if not all(f.name in stored and (stored[f.name].sha256 == f.sha256 or not exact) for f in found.recordings):
             self._fail(run, "RecordingMissing")
@@ -109,7 +109,7 @@ class Steps:
             self._complete(self._job(run), result)
 
     def end(self, run: Run) -> None:
-        """Where every error is caught. The audio may have arrived by itself while the export was awaited."""
+        """Handle any error by failing the job, unless the provider delivered the audio while we waited for the export."""
         with suppress(Refused):
             if run.call and not run.found and self._complete_if_arrived(self._job(run), run.call):
                 return
@@ -135,7 +135,11 @@ class Steps:
         return wait
 
     def _enter(self, run: Run, wait: Wait, stage: str, progress: int) -> bool:
-        """After the wait is stored. If the job ended before that, its release has passed, and we must tidy up."""
+        """Report the new stage, once the `Wait` is stored.
+
+        If the job has ended, the stream's cleanup may have run before the `Wait` existed. Remove it here and return
+        False.
+        """
         try:
             self.store.change(self._job(run), lambda job: transitions.report(job, job.attempts, stage, progress))
         except Refused:

@@ -1,4 +1,4 @@
-"""Task tokens. A run that waits leaves its token in the table, and whoever ends the wait uses it and removes it."""
+"""Step Functions task tokens. A waiting execution stores its token in the table, until the wait is ended."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -27,7 +27,7 @@ class Wait(Model):
     call_id: str
     hour: int
     ticket: str = ""
-    """What a downloader shows at its callback. The token itself never leaves the table."""
+    """The secret that a downloader sends with its callback, so that the task token never leaves the table."""
     since: int
     is_overdue: bool = False
     ttl: int
@@ -73,9 +73,10 @@ class Waits:
         try:
             send()
         except ClientError as error:
-            if aws_error_code(error) not in ("TaskTimedOut", "TaskDoesNotExist"):  # both mean: closed already
+            # Both mean that the task has already ended.
+            if aws_error_code(error) not in ("TaskTimedOut", "TaskDoesNotExist"):
                 raise
-        with suppress(ConditionFailed):  # a retry of the task has left a new token
+        with suppress(ConditionFailed):  # A retry of the task has stored a new token, which must stay.
             self.table.delete(_key(wait.kind, wait.group, wait.job_id), "#token = :token", token=wait.token)
 
 

@@ -49,7 +49,7 @@ def _as_told(conditions: Conditions) -> Yard:
 
 
 def _as_seen(job: RunningJob, place: Place) -> tuple[Yard, str]:
-    if job.claude is None:  # it was set up when the job was accepted
+    if job.claude is None:  # Claude was switched off after the job was accepted.
         raise ending("setup")
     if (upload := job.upload()) is None:
         raise PermanentError("PhotoUnavailable", "Unable to retrieve photo", retriable=True)
@@ -66,7 +66,8 @@ def _recommend(
     yard: Yard, place: Place, request: YardRequest, job: RunningJob
 ) -> tuple[list[Recommendation], list[str]]:
     job.report("matching", 80)
-    light, size = yard.overall_sun_exposure or "partial_shade", yard.yard_size or "medium"  # a yard always has both
+    # A valid yard always has both values. The defaults only satisfy the type checker.
+    light, size = yard.overall_sun_exposure or "partial_shade", yard.yard_size or "medium"
     site = Site(place.zone, place.state, light, yard.estimated_soil_type, size, request.avoid_toxic, place.arid)
     stock = [Plant.model_validate(row) for row in job.reference("imported")]
     plants = merged([Plant.model_validate(row) for row in job.reference("built-in")], stock)

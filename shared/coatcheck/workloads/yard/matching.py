@@ -1,4 +1,4 @@
-"""Picks plants for the kinds that a yard wants."""
+"""Picks catalogue plants for each kind of plant that was suggested for a yard."""
 
 from collections.abc import Collection, Iterable, Sequence
 
@@ -22,7 +22,7 @@ _USUAL_ROLES: dict[PlantType, tuple[Category, str]] = {
 
 
 def usual_wishes(light: Light) -> list[Wish]:
-    """One of each type, for a yard that nobody has looked at."""
+    """Suggest one plant of each type, for a yard without a photo."""
     return [
         Wish(category=category, plant_type=kind, light_requirement=light, reason=reason)
         for kind, (category, reason) in _USUAL_ROLES.items()
@@ -30,13 +30,16 @@ def usual_wishes(light: Light) -> list[Wish]:
 
 
 def ranked(plants: Iterable[Plant], site: Site, stocked: Collection[str] = ()) -> list[Plant]:
-    """Those that suit the site, the best first. What the nursery stocks goes before the rest."""
+    """Return the plants that suit the site, the best first. Plants that the nursery stocks come before the rest."""
     suited = filter(site.suits, plants)
     return sorted(suited, key=lambda plant: (plant.plant_id not in stocked, -site.merit(plant), plant.common_name))
 
 
 def match(candidates: Sequence[Plant], wishes: Sequence[Wish], site: Site) -> list[Recommendation]:
-    """The wishes take turns, and no genus comes twice. A plant must suit both the yard's light and the spot's."""
+    """Pick a plant for each suggestion in turn, without repeating a genus.
+
+    A plant must suit both the yard's overall light and the light at the suggested spot.
+    """
     chosen: dict[str, Recommendation] = {}
     for wish in [*wishes] * _PER_WISH:
         fitting = (

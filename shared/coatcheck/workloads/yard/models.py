@@ -19,7 +19,7 @@ FeatureType = Literal[
     "flat_area", "garden_bed", "other",
 ]  # fmt: skip
 
-# Structured output enforces neither an enum's case nor a text's length.
+# Claude's structured output enforces neither the case of an enum nor the length of a text.
 _AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 _Prose = Annotated[str, BeforeValidator(lambda value: value[:1000] if isinstance(value, str) else value)]
 
@@ -57,7 +57,7 @@ class YardRequest(Model):
     zone: Zone | None = Field(None, description="In place of a ZIP code, or to overrule its zone.")
     avoid_toxic: bool = Field(False, description="Keep only plants that are known not to be toxic.")
     resolved_place: SkipJsonSchema[Place | None] = None
-    """Set at the submit, whatever the client sent."""
+    """The service sets this when the job is submitted, and ignores any value from the client."""
 
     @model_validator(mode="after")
     def _says_enough(self) -> Self:

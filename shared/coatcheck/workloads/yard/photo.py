@@ -13,7 +13,7 @@ from pillow_heif import register_heif_opener
 LONG_EDGE = 1600
 QUALITY = 85
 
-# What fits a worker of 1,024 MB. An ordinary JPEG shrinks as it is decoded; the others are held whole.
+# These sizes fit a worker with 1,024 MB. A baseline JPEG is scaled while it is decoded, and the others are not.
 MAX_MEGAPIXELS = {"JPEG": 250, "progressive JPEG": 65, "PNG": 65, "HEIF": 52, "HEIF with alpha": 36, "WEBP": 36}
 MAX_EDGE = 65_535
 
@@ -43,7 +43,7 @@ class UnreadablePhoto(Exception):
 
 class _Jpeg(JpegImageFile):
     def _read_dpi_from_exif(self) -> None:
-        """Skipped: an odd resolution tag makes Pillow refuse the whole photo."""
+        """Do nothing, because an unusual resolution tag would make Pillow refuse the whole photo."""
 
 
 def prepare_photo(content: bytes) -> bytes:
@@ -57,7 +57,7 @@ def prepare_photo(content: bytes) -> bytes:
         raise UnreadablePhoto("not a JPEG, PNG, WebP or HEIC image") from error
     except Image.DecompressionBombError as error:
         raise UnreadablePhoto("too many pixels") from error
-    except Exception as error:  # decoders report damage with every kind of exception
+    except Exception as error:  # Decoders raise all kinds of exception for a damaged file.
         raise UnreadablePhoto("damaged or incomplete image") from error
 
 
@@ -65,7 +65,7 @@ def _prepare(content: bytes) -> bytes:
     image = _open(content)
     scale = min(1, LONG_EDGE / max(image.size))
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-    # Most of the speed: a JPEG is decoded at a half, a quarter or an eighth, if that still covers `size`.
+    # Decode a JPEG at 1/2, 1/4 or 1/8 scale if that is still at least `size`. This saves most of the time.
     drafted = image.draft(None, size)
     image.load()
     turn, profile = _turn(image), _profile(image)
@@ -78,7 +78,7 @@ def _prepare(content: bytes) -> bytes:
     if turn is not None:
         image = image.transpose(turn)
 
-    image.info = {}  # or Pillow would copy the comment
+    image.info = {}  # Otherwise Pillow would copy the comment.
     jpeg = BytesIO()
     image.save(jpeg, "JPEG", quality=QUALITY)
     return jpeg.getvalue()
@@ -88,7 +88,7 @@ def _open(content: bytes) -> Image.Image:
     """Reads the header only, and refuses what would not fit in memory."""
     image: Image.Image
     if content.startswith(b"\xff\xd8\xff"):
-        # Not `Image.open`, which refuses a phone's 200 MP. This also reads an MPO as its first frame.
+        # `Image.open` would refuse a phone's 200-megapixel photo. This class also reads the first frame of an MPO.
         image = _Jpeg(BytesIO(content))
         kind = _jpeg_kind(content, len(image.getbands()))
     else:
@@ -100,12 +100,12 @@ def _open(content: bytes) -> Image.Image:
 
 
 def _jpeg_kind(jpeg: bytes, channels: int) -> str:
-    """A JPEG in several scans, progressive or one for each channel, is held whole at any scale."""
+    """Classify a JPEG by its memory use. One with several scans is held at full size, even when it is scaled."""
     position, sequential = 0, False
     while segment := _JPEG_SEGMENT.search(jpeg, position):
         if segment[1] == b"\xda":
             return "JPEG" if sequential and jpeg[segment.end()] == channels else "progressive JPEG"
-        if segment[1] in b"\xc3\xcb":  # cannot be decoded at a smaller scale, though `draft` would ask for it
+        if segment[1] in b"\xc3\xcb":  # A lossless JPEG cannot be decoded at the smaller scale that `draft` asks for.
             raise UnreadablePhoto("lossless JPEG is not supported")
         sequential |= segment[1] in b"\xc0\xc1\xc9"
         position = segment.start(2) + int.from_bytes(segment[2])
@@ -113,7 +113,7 @@ def _jpeg_kind(jpeg: bytes, channels: int) -> str:
 
 
 def _turn(image: Image.Image) -> Image.Transpose | None:
-    # Not `exif_transpose`, which writes the EXIF back and fails on odd tags.
+    # `exif_transpose` is not used, because it writes the EXIF data back and fails on unusual tags.
     # A HEIC is turned by its decoder, and pillow-heif resets the tag.
     with suppress(Exception):
         return _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
@@ -133,7 +133,7 @@ def _profile(image: Image.Image) -> bytes | None:
 
 def _resizable(image: Image.Image) -> Image.Image:
     if image.mode == "I;16":
-        grey = image.point(lambda value: value / 257 + 0.5).convert("L")  # `convert` alone clips to white
+        grey = image.point(lambda value: value / 257 + 0.5).convert("L")  # `convert` alone would clip to white.
         if "transparency" in grey.info:
             grey.info["transparency"] = round(grey.info["transparency"] / 257)
         image = grey

@@ -1,4 +1,4 @@
-"""Finds a ZIP code's hardiness zone. It runs in the proxy, on files that it holds in memory."""
+"""Finds a ZIP code's hardiness zone. It runs in the proxy, which keeps the zone tables in memory."""
 
 import re
 from functools import cache
@@ -9,7 +9,8 @@ from coatcheck.workloads.yard.models import Place, YardRequest
 from coatcheck.workloads.yard.states import ARID, state_of
 
 MEDIANS = Path(__file__).with_name("approximate_zones.txt")
-_ALSO_ARID = ("797", "798", "799", "885", "977", "978", "979", "988", "989", "993")  # west Texas; the inland Northwest
+# These ZIP prefixes are west Texas and the inland Northwest.
+_ALSO_ARID = ("797", "798", "799", "885", "977", "978", "979", "988", "989", "993")
 
 
 def place_of(request: YardRequest, tables: Path) -> Place:

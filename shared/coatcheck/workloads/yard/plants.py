@@ -33,7 +33,7 @@ class Plant(Model):
     plant_type: PlantType
     zone_min: Zone
     zone_max: Zone
-    """For an annual, the two bound where it does well for one season."""
+    """For an annual, the zone range is where it does well for one season."""
     light: Annotated[list[Light], BeforeValidator(_words), Field(min_length=1)]
     water_needs: Literal["low", "medium", "high"]
     soil: Annotated[list[Soil], BeforeValidator(_words), Field(min_length=1)]
@@ -47,7 +47,7 @@ class Plant(Model):
     invasive_in: States = Field(default_factory=list)
     """Where it is invasive, or a listed noxious weed."""
     popularity: int = Field(2, ge=1, le=3)
-    """3 is a staple of every garden centre in its range."""
+    """From 1 (specialist nurseries only) to 3 (sold by every garden centre in its range)."""
 
     @property
     def plant_id(self) -> str:
@@ -69,7 +69,7 @@ class Plant(Model):
 
 
 def merged(built_in: list[Plant], stock: list[Plant]) -> list[Plant]:
-    """A nursery's plant replaces ours of that name, but keeps what we know against its species."""
+    """Combine both lists. A nursery's plant replaces the built-in one, but keeps its toxic and invasive warnings."""
     by_species = defaultdict(list)
     for plant in built_in:
         by_species[plant.species].append(plant)

@@ -8,7 +8,7 @@ from coatcheck.workloads.yard.states import ARID
 from coatcheck.workloads.yard.zones import rank
 
 _ROOM_FEET: dict[Size, tuple[float, float]] = {"small": (20, 15), "medium": (50, 35), "large": (400, 200)}
-"""The tallest and the widest plant."""
+"""The greatest height and spread of a plant, for each size of yard."""
 _DESERT = {*ARID, "TX"}
 
 
@@ -42,7 +42,7 @@ class Site:
         return self._among(plant.native_in)
 
     def merit(self, plant: Plant) -> float:
-        # A zone says only how cold it gets: without the state, a native may be from the other coast.
+        # Natives score less when the state is unknown, because they may be native to the opposite coast.
         native = self.is_home_to(plant) * (3 if self.state else 1)
         thirst = 1.5 * (self.arid and plant.water_needs != "low")
         from_dry_land = bool(plant.native_in) and set(plant.native_in) <= _DESERT
@@ -51,5 +51,5 @@ class Site:
         return plant.popularity + native - thirst - too_humid - at_its_limit - 0.5 * bool(plant.invasive_in)
 
     def _among(self, states: list[str]) -> bool:
-        """An unknown state could be any of them."""
+        """Whether the yard's state is in the list. An unknown state matches any list that is not empty."""
         return self.state in states if self.state else bool(states)

@@ -27,7 +27,7 @@ REGIONS = {
 }
 
 ARID = _states("southwest", "mountain") | {"CA"}
-"""Where thirsty plants are a poor choice."""
+"""The dry states, where plants that need much water are a poor choice."""
 
 # Three-digit prefixes. Those left out are unassigned, military, or in another territory.
 _PREFIXES = """

@@ -45,7 +45,7 @@ _ENDINGS: dict[Fault, tuple[str, str, bool]] = {
 class Sighting(Yard):
     """A yard, as seen in a photo."""
 
-    # Claude is asked for every field, but one that it leaves out for a photo of something else is no loss.
+    # The schema asks Claude for every field, but validation allows gaps when the photo shows no yard.
     model_config = ConfigDict(json_schema_extra=lambda schema: schema.update(required=list(schema["properties"])))
 
     @model_validator(mode="after")
@@ -56,7 +56,7 @@ class Sighting(Yard):
 
 
 def describe_yard(claude: Claude, jpeg: bytes, zone: str, seconds: float) -> Yard:
-    """Claude is told the zone, and never the ZIP code."""
+    """Ask Claude to describe the photo. It is told the zone, but never the ZIP code."""
     source = {"type": "base64", "media_type": "image/jpeg", "data": base64.b64encode(jpeg).decode()}
     question = f"The yard is in USDA hardiness zone {zone}, where the coldest night is {zones.describe(zone)}."
     content = [{"type": "image", "source": source}, {"type": "text", "text": question}]

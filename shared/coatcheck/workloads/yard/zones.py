@@ -27,6 +27,6 @@ def rank(zone: str) -> int:
 
 
 def describe(zone: str) -> str:
-    """The average coldest night of the year."""
+    """Return the zone's range for the average coldest night of the year."""
     low = -60 + 5 * rank(zone)
     return f"{low} to {low + 5}°F"
