@@ -44,7 +44,7 @@ Wait = Annotated[bool, typer.Option("--wait", help="Wait for the job and print i
 
 
 @contextmanager
-def operating(stage: str | None, folder: Path) -> Iterator["Deployment"]:
+def open_deployment(stage: str | None, folder: Path) -> Iterator["Deployment"]:
     """Yield the named stage's deployment, or the running local stack if no stage is named."""
     from botocore.exceptions import BotoCoreError, ClientError
 

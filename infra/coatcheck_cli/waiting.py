@@ -34,7 +34,7 @@ def follow(service: Service, job: JobView | str, as_json: bool = False, timeout:
         raise
 
 
-def hand_over(service: Service, job: JobView, wait: bool, as_json: bool) -> None:
+def print_submitted(service: Service, job: JobView, wait: bool, as_json: bool) -> None:
     """Prints a new job's id or, if it is waited for, its result."""
     if wait or service.is_temporary:
         print_outcome(follow(service, job, as_json), as_json)

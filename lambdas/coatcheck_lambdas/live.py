@@ -39,7 +39,7 @@ def _answer(connection: str, message: str) -> None:
         live().subscribe(connection, request.job_id)
         logger.info("Subscribed")
     except ApiError as error:
-        live().refuse(connection, error, job_id)
+        live().send_error(connection, error, job_id)
     except Exception as error:
         logger.error("The subscription failed", extra=without_text(error))
-        live().refuse(connection, InternalError(OUR_FAULT), job_id)
+        live().send_error(connection, InternalError(OUR_FAULT), job_id)

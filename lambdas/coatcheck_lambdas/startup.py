@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def loading() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Pause garbage collection, then exempt the new objects from it. Modules and SDK clients are never freed."""
     gc.disable()
     try:

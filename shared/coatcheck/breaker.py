@@ -34,7 +34,7 @@ class Breaker:
         """
         state = self._state()
         if state.get("failures", 0) >= self.failures:
-            self._take_the_trial(state["retryAt"])
+            self._claim_trial_call(state["retryAt"])
         failed = False
         try:
             yield
@@ -61,7 +61,7 @@ class Breaker:
                 self.table.delete(self._key)
         return state or {}
 
-    def _take_the_trial(self, retry_at: float) -> None:
+    def _claim_trial_call(self, retry_at: float) -> None:
         now = round(time.time(), 3)
         if now < retry_at:
             raise BreakerOpen(retry_at - now)

@@ -37,7 +37,7 @@ def test_large_result_is_served_by_its_link(stack):
     assert httpx.get(job["resultUrl"], trust_env=False).json()["text"] == "αβ" * 2_000_000
 
 
-def test_gateway_words_its_own_errors_as_ours_and_answers_preflights(stack):
+def test_gateway_errors_have_our_format_and_preflights_are_answered(stack):
     reply = stack.http.get("/no/such/route")
     assert (reply.status_code, reply.json()["error"]) == (404, "NotFound")
     assert reply.headers["Access-Control-Allow-Origin"] == "*"

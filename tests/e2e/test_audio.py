@@ -32,7 +32,7 @@ def running(state):
 
 @pytest.fixture
 def calls(running):
-    running.provider.meddle, running.provider.export_seconds = lambda method, path: None, 0.5
+    running.provider.intercept, running.provider.export_seconds = lambda method, path: None, 0.5
     return running
 
 
@@ -87,22 +87,25 @@ def test_audio_that_is_already_there_needs_no_export(calls):
 
 
 def test_calls_of_a_group_share_one_export_and_so_does_a_late_one(calls):
-    calls.provider.meddle = lambda method, path: (429, {})  # Throttle the poller until every call has joined the chain.
+    calls.provider.intercept = lambda method, path: (
+        429,
+        {},
+    )  # Throttle the poller until every call has joined the chain.
     first, *others = [new_call("shared", hours_ago=hours) for hours in (4, 3, 2)]
     job_ids = [calls.post(call) for call in (first, *others)]
     for job_id in job_ids:
         calls.reach(job_id, "exporting")
     time.sleep(1)
-    calls.provider.meddle = lambda method, path: None
+    calls.provider.intercept = lambda method, path: None
     assert {ending(calls.end(job_id)) for job_id in job_ids} == {("COMPLETED", "recovered")}
     assert calls.end(calls.post(new_call("shared", hours_ago=3)))["status"] == "COMPLETED"
     assert len(calls.exports(first)) == 1
 
 
-def test_busy_slot_is_waited_for(calls):
+def test_call_waits_while_another_export_of_its_group_runs(calls):
     call, other = new_call(), {"id": "x", "name": "theirs", "from": "2026-01-01T00:00Z", "to": "2026-01-01T01:00Z"}
     refusals = [(409, other)] * 2
-    calls.provider.meddle = lambda method, path: refusals.pop() if path.endswith("/exports") and refusals else None
+    calls.provider.intercept = lambda method, path: refusals.pop() if path.endswith("/exports") and refusals else None
     assert (calls.end(calls.post(call))["status"], refusals) == ("COMPLETED", [])
 
 
@@ -126,13 +129,13 @@ def test_call_without_a_recording_fails_and_its_message_does_not_run_again(calls
 )
 def test_export_that_goes_wrong_fails_its_calls_which_can_be_retried(calls, status, cause, polls):
     asked = []
-    calls.provider.meddle = lambda *request: (
+    calls.provider.intercept = lambda *request: (
         (asked.append(1) or (200, {"status": status})) if is_poll(*request) else None
     )
     job = calls.end(calls.post(new_call()))
     assert (ending(job), len(asked)) == (("FAILED", cause), polls)
     if status == "FAILED":
-        calls.provider.meddle = lambda method, path: None
+        calls.provider.intercept = lambda method, path: None
         assert calls.end(calls.http.post(f"{job['statusUrl']}/retry").json()["jobId"])["status"] == "COMPLETED"
 
 
@@ -161,13 +164,13 @@ def test_poller_crashing_just_after_creating_the_export_creates_no_second(calls)
 
 
 def test_poller_that_always_crashes_fails_its_calls(calls):
-    calls.provider.meddle = lambda method, path: (201, b"garbled") if path.endswith("/exports") else None
+    calls.provider.intercept = lambda method, path: (201, b"garbled") if path.endswith("/exports") else None
     assert ending(calls.end(calls.post(new_call()))) == ("FAILED", "PollerCrashed")
 
 
 def downloading(calls):
     """A call that waits for its download, and the callback that would be right for it."""
-    calls.provider.meddle = withhold_audio
+    calls.provider.intercept = withhold_audio
     calls.reach(job_id := calls.post(call := new_call()), "downloading")
     wait = calls.table.get(key(f"AUDIO#{call['group']}", f"DOWNLOAD#{job_id}"))
     return job_id, {"group": call["group"], "jobId": job_id, "ticket": wait["ticket"]}
@@ -177,28 +180,28 @@ def test_withheld_callback_times_out_and_a_late_one_changes_nothing(calls):
     job_id, callback = downloading(calls)
     job = calls.end(job_id)
     assert ending(job) == ("FAILED", "DownloadTimedOut")
-    assert (calls.call_back(callback), calls.job(job_id)) == (404, job)
+    assert (calls.handle_callback(callback), calls.job(job_id)) == (404, job)
 
 
 def test_forged_and_repeated_callbacks_change_nothing(calls):
     job_id, callback = downloading(calls)
-    assert calls.call_back(callback | {"ticket": "forged", "outcome": "failed"}) == 404
-    calls.provider.meddle = lambda method, path: None
+    assert calls.handle_callback(callback | {"ticket": "forged", "outcome": "failed"}) == 404
+    calls.provider.intercept = lambda method, path: None
     assert ending(job := calls.end(job_id)) == ("COMPLETED", "recovered")
-    assert (calls.call_back(callback), calls.job(job_id)) == (404, job)
+    assert (calls.handle_callback(callback), calls.job(job_id)) == (404, job)
 
 
 def test_callback_that_claims_an_absent_file_fails_the_job(calls):
     job_id, callback = downloading(calls)
-    assert calls.call_back(callback) == 204
+    assert calls.handle_callback(callback) == 204
     assert ending(calls.end(job_id)) == ("FAILED", "RecordingMissing")
 
 
-def test_failing_metadata_branch_fails_the_job_and_a_retry_does_not_take_our_files_for_arrivals(calls):
-    calls.provider.meddle = lambda method, path: (200, b"garbled") if path.endswith(".json") else None
+def test_metadata_failure_fails_the_job_and_its_retry_does_not_count_recovered_files_as_delivered(calls):
+    calls.provider.intercept = lambda method, path: (200, b"garbled") if path.endswith(".json") else None
     job = calls.end(calls.post(call := new_call()))
     assert ending(job) == ("FAILED", "WorkerError")
-    calls.provider.meddle = lambda method, path: None
+    calls.provider.intercept = lambda method, path: None
     assert calls.end(calls.post(call))["result"]["metadata"]["dialogs"]
 
 
@@ -211,14 +214,14 @@ def test_audio_arriving_by_itself_midway_completes_the_call(calls):
 
 @pytest.mark.parametrize("stage", ["exporting", "downloading"])
 def test_cancel_during_a_wait_stops_the_run(calls, stage):
-    calls.provider.meddle = withhold_audio if stage == "downloading" else lambda method, path: (429, {})
+    calls.provider.intercept = withhold_audio if stage == "downloading" else lambda method, path: (429, {})
     calls.reach(job_id := calls.post(new_call()), stage)
     assert calls.http.post(f"/jobs/{job_id}/cancel").status_code == 200
     assert (calls.end(job_id)["status"], calls.run(job_id)["status"]) == ("CANCELLED", "ABORTED")
 
 
 def test_delete_stops_the_run(calls):
-    calls.provider.meddle = lambda method, path: (429, {})
+    calls.provider.intercept = lambda method, path: (429, {})
     calls.reach(job_id := calls.post(new_call()), "exporting")
     calls.http.delete(f"/jobs/{job_id}")
     calls.settle(job_id)
@@ -226,18 +229,18 @@ def test_delete_stops_the_run(calls):
 
 
 def test_run_aborted_from_outside_ends_its_job_through_the_failure_queue(calls):
-    calls.provider.meddle = lambda method, path: (429, {})
+    calls.provider.intercept = lambda method, path: (429, {})
     calls.reach(job_id := calls.post(new_call()), "exporting")
     calls.machines.stop_execution(executionArn=calls.arn(job_id))
     assert ending(calls.end(job_id)) == ("FAILED", "Aborted")
 
 
 def test_outage_opens_the_breaker_costs_no_poll_and_ends_by_itself(calls):
-    calls.provider.meddle = lambda *request: (503, {}) if is_poll(*request) else None
+    calls.provider.intercept = lambda *request: (503, {}) if is_poll(*request) else None
     job_id = calls.post(new_call())
     eventually(lambda: (calls.table.get(key("BREAKER#provider")) or {}).get("failures", 0) >= 7)
     assert calls.job(job_id)["status"] == "PROCESSING"
-    calls.provider.meddle = lambda method, path: None
+    calls.provider.intercept = lambda method, path: None
     assert (calls.end(job_id)["status"], calls.table.get(key("BREAKER#provider"))) == ("COMPLETED", None)
 
 
@@ -247,11 +250,11 @@ def test_operator_is_told_once_of_an_overdue_call(calls):
     anyone = {"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "sqs:SendMessage", "Resource": arn}]}
     calls.sqs.set_queue_attributes(QueueUrl=queue, Attributes={"Policy": json.dumps(anyone)})
     calls.sns.subscribe(TopicArn=calls.outputs["AlertTopicArn"], Protocol="sqs", Endpoint=arn)
-    calls.provider.meddle = lambda method, path: (429, {})
+    calls.provider.intercept = lambda method, path: (429, {})
     job_id = calls.post(new_call())
     [notice] = eventually(lambda: calls.sqs.receive_message(QueueUrl=queue).get("Messages"))
     assert job_id in notice["Body"]
-    calls.provider.meddle = lambda method, path: None
+    calls.provider.intercept = lambda method, path: None
     assert (calls.end(job_id)["status"], calls.sqs.receive_message(QueueUrl=queue).get("Messages", [])) == (
         "COMPLETED",
         [],
@@ -261,7 +264,7 @@ def test_operator_is_told_once_of_an_overdue_call(calls):
 def test_log_names_the_call_and_its_export_and_never_a_ticket_or_a_token(calls, state):
     job_id, callback = downloading(calls)
     token = calls.table.get(key(f"AUDIO#{callback['group']}", f"DOWNLOAD#{job_id}"))["token"]
-    calls.provider.meddle = lambda method, path: None
+    calls.provider.intercept = lambda method, path: None
     metadata, log = calls.end(job_id)["result"]["metadata"], (state / "stack.log").read_text()
     filled = next(json.loads(line) for line in log.splitlines() if job_id in line and "Order filled" in line)
     assert (filled["dialog_group_id"], filled["export_id"]) == (metadata["dialogGroupId"], metadata["exportId"])

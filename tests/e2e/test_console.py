@@ -45,7 +45,7 @@ def test_console_works_under_a_stages_path_even_without_its_last_slash(console_o
     assert [url for url in asked if not url.startswith(stage)] == []
 
 
-def test_policy_lets_no_string_become_markup(console):
+def test_content_security_policy_blocks_markup_from_strings(console):
     with pytest.raises(Error, match="TrustedHTML"):
         console.page.evaluate("document.body.innerHTML = '<b>bold</b>'")
     eventually(lambda: console.page.title() and console.faults)  # Playwright delivers events only during a call.

@@ -82,7 +82,7 @@ def test_keyboard_alone_gets_from_the_form_to_a_topics_answers(console):
     expect(console.page.locator(".topic").first.locator(".answers li").first).to_be_visible()
 
 
-def test_nothing_to_analyze_is_said_in_the_form(console):
+def test_empty_survey_shows_an_error_in_the_form(console):
     console.button("Analyze answers").click()
     expect(console.alert).to_have_text("Choose a file, or paste at least one answer.")
     console.choose_file("File of answers", "report.txt", "text/plain", b"%PDF-1.7\n\x00\x01")

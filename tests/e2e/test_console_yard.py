@@ -61,7 +61,7 @@ def test_failed_photo_is_retried_and_its_result_survives_a_reload(claude_console
     assert console.fits_a_phone()
 
 
-def test_heic_of_something_else_gets_claudes_reason(claude_console, claude_stack):
+def test_heic_that_shows_no_yard_gets_claudes_reason(claude_console, claude_stack):
     claude_stack.claude.default = message(YARD | {"isValidYardPhoto": False, "invalidPhotoReason": "It is a kitchen."})
     submit(claude_console, ("IMG_1.heic", "image/heif", saved(scene(size=(300, 200)), "HEIF")))  # Chromium's type
     expect(claude_console.page.get_by_text("It is a kitchen.")).to_be_visible()

@@ -75,7 +75,7 @@ def test_base_install_is_a_client_and_says_how_to_get_the_stack(wheel, tmp_path)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_demo_runs_from_a_folder_with_a_shared_of_its_own(wheel, tmp_path, source):
+def test_demo_runs_in_a_folder_that_has_its_own_shared_directory(wheel, tmp_path, source):
     if source == "git" and not (ROOT / ".git").exists():
         pytest.skip("this copy is no git repository")
     url = wheel.as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"  # the last commit, not the work tree

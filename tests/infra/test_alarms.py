@@ -31,7 +31,7 @@ def test_dashboard_shows_each_alarm(deployed, alarms):
     assert [name for name in alarms if name not in board] == []
 
 
-def test_each_queue_that_ends_a_line_alarms_on_its_first_message(deployed, alarms):
+def test_each_dead_letter_queue_alarms_on_its_first_message(deployed, alarms):
     ends = [name for name, queue in deployed.resources("SQS::Queue").items() if "RedrivePolicy" not in str(queue)]
     watched = json.dumps([alarm.get("Dimensions") for alarm in alarms.values() if alarm["Threshold"] == 0])
     assert ends

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 from coatcheck.breaker import Breaker
-from coatcheck.workloads.audio.downloads import Order
-from coatcheck.workloads.audio.models import Bounds, Found
+from coatcheck.workloads.audio.downloads import DownloadOrder
+from coatcheck.workloads.audio.models import Bounds, ExportFiles
 from coatcheck.workloads.audio.provider import Paused, Provider, Rejected
 from coatcheck_infra.workloads.audio.simulated_provider import CREDENTIALS, Simulation, serve
 from coatcheck_lambdas import wiring
@@ -74,8 +74,8 @@ def test_order_for_a_downloader_of_the_users_own_is_signed(service, monkeypatch)
     wiring.client("secretsmanager").create_secret(Name="signing", SecretString="shared")
     monkeypatch.setenv("DOWNLOAD_QUEUE", queue)
     monkeypatch.setenv("DOWNLOADER_SECRET", "signing")
-    found = Found(export_id="e", recordings=[], records=[])
-    send_order(Order(group="g", job_id="j", ticket="t", dialog_group_id="d", found=found))
+    found = ExportFiles(export_id="e", recordings=[], records=[])
+    send_order(DownloadOrder(group="g", job_id="j", ticket="t", dialog_group_id="d", found=found))
     [order] = wiring.client("sqs").receive_message(QueueUrl=queue, MessageAttributeNames=["All"])["Messages"]
     expected = hmac.new(b"shared", order["Body"].encode(), "sha256").hexdigest()
     assert order["MessageAttributes"]["signature"]["StringValue"] == expected
@@ -113,7 +113,7 @@ def test_provider_passes_on_retry_after_and_tells_a_wrong_password_from_an_outag
     )
     with pytest.raises(Rejected):
         provider.state("sales", "any")
-    simulation.meddle = lambda method, path: (429, {})
+    simulation.intercept = lambda method, path: (429, {})
     with pytest.raises(Paused) as pause:
         provider.state("sales", "any")
     assert pause.value.seconds == 3

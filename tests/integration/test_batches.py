@@ -81,7 +81,7 @@ def test_packed_body_of_too_many_values_is_refused_unparsed(service, path):
     assert (reply.status_code, "1,000,000 JSON" in reply.json()["message"]) == (413, True)
 
 
-def test_marks_within_a_text_are_not_counted_as_values(service):
+def test_json_punctuation_inside_a_string_is_not_counted_as_values(service):
     assert post(service, [{"text": '{"a",[' * 400_000}]).status_code == 202
 
 
@@ -113,14 +113,14 @@ def test_error_halfway_through_storing_leaves_no_job_and_no_charge(service):
 
 
 @pytest.mark.parametrize(("headers", "advice"), [(KEY, "under the same key"), (None, "GET /jobs")])
-def test_jobs_that_cannot_be_taken_back_are_charged_and_the_client_is_told(service, headers, advice):
+def test_jobs_that_cannot_be_rolled_back_are_charged_and_the_client_is_told(service, headers, advice):
     service.hook("before-send.dynamodb.TransactWriteItems", from_call(3, refused))
     service.hook("before-send.dynamodb.DeleteItem", refused)
     assert advice in post(service, texts(4), headers).json()["message"]
     assert (len(service.call("GET", "/jobs").json()["jobs"]), service.items("QUOTA#")[0]["today"]) == (2, {"N": "2"})
 
 
-def test_repeat_finishes_what_a_proxy_that_died_while_storing_began(service, clock):
+def test_repeated_call_completes_a_batch_after_the_proxy_died_while_storing_it(service, clock):
     service.hook("before-send.dynamodb.TransactWriteItems", from_call(3, die), times=3)
     with pytest.raises(Killed):
         post(service, texts(4), KEY)
@@ -132,7 +132,7 @@ def test_repeat_finishes_what_a_proxy_that_died_while_storing_began(service, clo
     assert (counts(service, batch), len(service.call("GET", "/jobs").json()["jobs"])) == ({"COMPLETED": 4}, 4)
 
 
-def test_batch_stands_although_its_events_cannot_be_sent(service, clock):
+def test_batch_is_accepted_even_if_its_events_cannot_be_sent(service, clock):
     service.fail_next_invoke()
     batch = post(service, texts(2)).json()
     clock.shift(121)

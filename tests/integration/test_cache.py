@@ -49,7 +49,7 @@ def test_no_cache_runs_the_job_and_later_ones_get_its_result(service):
 
 
 @pytest.mark.parametrize("action", ["refuse", "second_best"])
-def test_failure_or_second_best_result_is_not_served_again(service, action):
+def test_failure_or_result_marked_do_not_cache_is_not_served_again(service, action):
     assert not any("cached" in run(service, action=action) for _ in range(2))
 
 

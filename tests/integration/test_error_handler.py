@@ -91,7 +91,7 @@ def test_failure_record_of_an_older_dispatch_is_ignored(service, crashed, clock,
     assert service.job(job_id)["status"] == "COMPLETED"
 
 
-def test_failure_of_a_duplicate_event_spares_the_attempt_that_runs(service, crashed):
+def test_failure_of_a_duplicate_event_does_not_fail_the_running_attempt(service, crashed):
     job_id, delivery = crashed
     service.report_failures(failure_record(replace(delivery, request_id="twin")))
     assert service.job(job_id)["status"] == "PROCESSING"
@@ -114,7 +114,7 @@ def test_batch_of_only_bad_records_reports_each_and_logs_none_of_their_text(serv
     assert "private words" not in log.getvalue()
 
 
-def test_alert_that_could_not_go_out_does_at_the_next_receive(service, crashed):
+def test_alert_that_could_not_be_sent_is_sent_on_redelivery(service, crashed):
     job_id, delivery = crashed
 
     def down(**_):

@@ -130,7 +130,7 @@ def test_batch_is_read_found_by_its_idempotency_key_and_cancelled(restored):
     assert [job["status"] for job in cancelled["jobs"]] == ["COMPLETED", "CANCELLED"]
 
 
-def test_owed_webhook_waits_for_a_lane_and_is_signed_with_both_secrets(restored, receiver, clock):
+def test_owed_webhook_waits_for_a_slot_and_is_signed_with_both_secrets(restored, receiver, clock):
     assert restored.call("GET", "/webhook-secret").json()["secret"] == OLD["secrets"][-1]
     restored.webhooks.append({"MessageBody": OLD["webhookMessage"]})
     clock.shift(21)  # The next attempt is due, but both of the tenant's slots are still taken.

@@ -61,7 +61,7 @@ def test_closed_connection_leaves_nothing(connected, says_goodbye):
     assert connected.items("WATCH#") + connected.items("SOCKET#") == []
 
 
-def test_client_that_stops_reading_is_hung_up_on_and_holds_up_nobody(connected):
+def test_client_that_stops_reading_is_disconnected_and_delays_nobody(connected):
     connected.socket("CONNECT", "two", ticket=ticket(connected))
     job_id = connected.submit()
     for connection in ("one", "two"):

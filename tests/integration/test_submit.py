@@ -42,7 +42,7 @@ def test_largest_input_in_greek_is_stored_whole_outside_the_job_item(service):
 
 
 @pytest.mark.parametrize("text", ["small", LARGE], ids=["in the table", "in the bucket"])
-def test_invoke_failing_after_the_write_takes_the_job_back(service, text):
+def test_invoke_failing_after_the_write_rolls_the_job_back(service, text):
     service.fail_next_invoke()
     reply = service.post(KEY, text=text)
     assert (reply.status_code, reply.json()["error"]) == (500, "InternalError")
@@ -59,7 +59,7 @@ def test_invoke_failing_after_a_worker_got_the_job_answers_202(service):
     assert service.job(service.submit())["status"] == "COMPLETED"
 
 
-def test_invoke_failing_after_a_repeat_was_promised_the_job_keeps_it(service, clock):
+def test_failed_invoke_keeps_the_job_if_a_repeated_submit_already_got_it(service, clock):
     promised = []
     service.fail_next_invoke(lambda request: promised.append(service.submit(KEY)) or refused())
     assert [service.submit(KEY)] == promised
@@ -69,7 +69,7 @@ def test_invoke_failing_after_a_repeat_was_promised_the_job_keeps_it(service, cl
     assert service.job(promised[0])["status"] == "COMPLETED"
 
 
-def test_job_that_cannot_be_taken_back_answers_202_and_is_swept(service, clock):
+def test_job_that_cannot_be_rolled_back_answers_202_and_is_swept(service, clock):
     service.fail_next_invoke()
     service.hook("before-send.dynamodb.DeleteItem", refused)
     job_id = service.submit()
@@ -109,7 +109,7 @@ def test_throttling_that_lasts_answers_503_and_starts_nothing(service):
     assert service.post(KEY).status_code == 202
 
 
-def test_transaction_that_meets_another_is_tried_again(service):
+def test_transaction_conflict_is_retried(service):
     conflict = {"__type": "TransactionCanceledException", "CancellationReasons": [{"Code": "TransactionConflict"}]}
     service.hook("before-send.dynamodb.TransactWriteItems", lambda **_: aws_reply(400, conflict), times=2)
     assert service.post(KEY).status_code == 202
@@ -146,13 +146,13 @@ def test_prefer_wait_answers_200_with_the_result_once_the_job_ends(service):
     assert (reply.status_code, reply.json()["result"]["text"]) == (200, "hello")
 
 
-def test_wait_is_given_up_rather_than_let_the_function_time_out(service):
+def test_wait_ends_before_the_function_times_out(service):
     service.call("GET", "/jobs")
     service.meanwhile("before-call.dynamodb.GetItem", service.deliver)
     assert service.call("POST", "/workloads/probe/jobs", {}, {"Prefer": "wait=20"}, seconds=1).status_code == 202
 
 
-def test_failure_during_the_wait_does_not_disown_the_job(service):
+def test_failure_during_the_wait_still_answers_with_the_job(service):
     service.call("GET", "/jobs")
     service.hook("before-send.dynamodb.GetItem", refused)
     reply = service.post({"Prefer": "wait=5"})

@@ -82,7 +82,7 @@ def test_doubled_message_posts_once_and_a_deleted_job_not_at_all(service, receiv
     assert receiver.job_ids == [kept]
 
 
-def test_delivery_that_cannot_be_queued_or_noted_is_handled_again(service, receiver, clock):
+def test_delivery_that_cannot_be_queued_or_recorded_is_handled_again(service, receiver, clock):
     job_id = service.run(headers={"Webhook-Url": receiver.url})
     service.webhooks_are_refused = True
     assert service.stream_change(job_id)["batchItemFailures"]
@@ -92,10 +92,10 @@ def test_delivery_that_cannot_be_queued_or_noted_is_handled_again(service, recei
     assert (service.deliver_webhook(), receiver.job_ids) == ([{"itemIdentifier": "1"}], [job_id])
 
 
-def test_tenant_with_its_lanes_taken_waits_without_using_an_attempt(service, receiver, clock):
+def test_tenant_with_its_slots_taken_waits_without_using_an_attempt(service, receiver, clock):
     job_id = ended(service, receiver)
-    lanes = [{"PK": "LANE#acme", "SK": number, "ttl": int(wiring.store().now() + 30)} for number in "01"]
-    wiring.table().write_many(put=lanes)
+    slots = [{"PK": "LANE#acme", "SK": number, "ttl": int(wiring.store().now() + 30)} for number in "01"]
+    wiring.table().write_many(put=slots)
     service.deliver_webhook()
     assert (receiver.posts, len(service.webhooks)) == ([], 1)
     work_off(service, clock)

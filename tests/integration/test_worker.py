@@ -81,7 +81,7 @@ def test_permanent_error_ends_the_job_at_once(service):
     assert job["error"] == {"type": "Refused", "message": "The probe was told to refuse.", "retriable": False}
 
 
-def test_transient_error_is_raised_clean_and_does_not_show_as_failed(service, log):
+def test_transient_error_is_raised_without_its_text_and_does_not_show_as_failed(service, log):
     secret = "my diagnosis is private"
     job_id = service.submit(action="raise", text=secret)
     with pytest.raises(AttemptFailed) as raised:
@@ -121,21 +121,21 @@ def test_completion_just_before_cancel_wins(service):
 
 
 @pytest.mark.parametrize("moment", [FINISH, "before-call.s3.PutObject", "after-call.dynamodb.PutItem"])
-def test_deleted_jobs_worker_brings_nothing_back(service, moment):
+def test_worker_of_a_deleted_job_leaves_nothing_stored(service, moment):
     job_id = service.submit(text="x", repeat=100_000 if "s3" in moment else 1)
     service.meanwhile(moment, lambda: service.call("DELETE", f"/jobs/{job_id}"))
     service.deliver()
     assert (service.items("JOB#"), service.objects()) == ([], [])
 
 
-def test_brief_throttling_is_ridden_out_in_place(service):
+def test_brief_throttling_is_retried_within_the_attempt(service):
     job_id = service.submit()
     service.hook("before-send.dynamodb.TransactWriteItems", throttled, times=1)
     service.deliver()
     assert (service.job(job_id)["status"], service.job(job_id)["attempts"]) == ("COMPLETED", 1)
 
 
-def test_longer_throttling_is_ridden_out_by_lambdas_retry(service):
+def test_longer_throttling_is_retried_by_lambda(service):
     job_id, delivery = service.submit(), service.queue.pop()
     service.hook("before-send.dynamodb.TransactWriteItems", throttled, times=3)
     with pytest.raises(AttemptFailed):

@@ -117,7 +117,7 @@ def test_claude_gets_the_photo_and_the_zone_but_never_the_zip_code(yard, fake_cl
     ],
     ids=["timeout", "429", "529", "invalid", "truncated", "off schema", "empty", "refusal"],
 )
-def test_fault_of_claudes_ends_the_analysis_after_exactly_these_calls(
+def test_claude_failure_ends_the_analysis_after_the_expected_number_of_calls(
     yard, fake_claude, monkeypatch, replies, sentence
 ):
     monkeypatch.setattr(analysis, "_MAX_CLAUDE_SECONDS", 2 if HANG in replies else 60)
@@ -294,7 +294,7 @@ def test_upload_address_signs_the_size_and_the_type(yard):
     assert offer["photoKey"].endswith("/original.heic")
 
 
-def test_photo_that_is_absent_or_anothers_is_refused_alike(yard):
+def test_missing_photo_and_another_tenants_photo_get_the_same_error(yard):
     theirs = yard.upload(key=wiring.keys().create("other"))
     keys = [theirs, yard.offer().json()["photoKey"], f"photos/acme/../../{theirs}", ""]
     replies = [yard.post({"photoKey": key, "zone": "7b"}) for key in keys]

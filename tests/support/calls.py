@@ -94,7 +94,7 @@ class Calls:
         assert "FunctionError" not in reply
         return json.load(reply["Payload"])
 
-    def call_back(self, callback):
+    def handle_callback(self, callback):
         return self.http.post("/audio/callbacks", json=callback, headers={"Authorization": "none"}).status_code
 
     def exports(self, call):

@@ -152,14 +152,14 @@ class Service:
         self.hook("before-call.apigatewaymanagementapi.PostToConnection", self._push)
         # This address appears only in events, and is never contacted.
         self._invoke_fault, self.address = None, "192.0.2.1"
-        self._functions, self._trespasses = [], []
+        self._functions, self._denied_calls = [], []
         self.hook("before-parameter-build.dynamodb", self._check_grant)
         self.key = wiring.keys().create("acme")
 
     def close(self):
         for emitter, name, handler in self._hooks:
             emitter.unregister(name, handler)
-        assert self._trespasses == []
+        assert self._denied_calls == []
 
     def _invoke(self, function, module, event, context):
         self._functions.append(function)
@@ -170,7 +170,7 @@ class Service:
 
     def _check_grant(self, params, model, **_):
         if self._functions and model.name != "Scan" and not is_allowed(self._functions[-1], model.name, params):
-            self._trespasses.append((self._functions[-1], model.name, params))
+            self._denied_calls.append((self._functions[-1], model.name, params))
 
     def hook(self, name, action, times=None):
         """Run `action` at a botocore event, such as `before-send.dynamodb.PutItem`. What it returns is the reply."""

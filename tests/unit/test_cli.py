@@ -89,7 +89,7 @@ def test_options_overrule_only_what_they_name_in_a_json_request(tmp_path):
     assert (request.survey_title, request.theme) == ("Mine", "prices")
 
 
-def test_file_with_two_sets_is_not_half_dropped(tmp_path):
+def test_file_with_two_sets_is_refused_for_compare(tmp_path):
     (file := tmp_path / "a.json").write_text(json.dumps(REQUEST | {"comparison": REQUEST["baseline"]}))
     with pytest.raises(Problem, match="two sets already"):
         compared(file, file, {})

@@ -102,7 +102,7 @@ def test_retry_after_of_hours_is_left_to_the_caller(server, value):
     assert (server.now, raised.value.retry_after >= 40_000) == (0, True)
 
 
-def test_refused_connection_is_retried_only_where_there_was_once_an_answer(server):
+def test_refused_connection_is_retried_only_if_the_server_has_answered_before(server):
     api = server.answering(httpx.ConnectError("refused"), job(), httpx.ConnectError("refused"), job())
     with pytest.raises(Unreachable):
         api.get("j1")
@@ -110,7 +110,7 @@ def test_refused_connection_is_retried_only_where_there_was_once_an_answer(serve
 
 
 @pytest.mark.parametrize("status", [200, 302, 403, 404])
-def test_answer_of_another_server_is_not_taken_for_ours(server, status):
+def test_reply_that_is_not_the_apis_raises_unreachable(server, status):
     api = server.answering(httpx.Response(status, text="<html>"))
     for method in (api.get, api.delete):
         with pytest.raises(Unreachable, match="not as the Coatcheck API"):

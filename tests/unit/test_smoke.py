@@ -92,6 +92,6 @@ def test_deployment_with_nothing_to_run_does_not_pass(service):
         run()
 
 
-def test_address_without_its_stage_is_called_wrong(service):
+def test_url_without_its_stage_is_reported_as_wrong(service):
     with pytest.raises(Problem, match="not the API's base address"):
         run("https://api.test")

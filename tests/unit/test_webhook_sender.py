@@ -94,7 +94,7 @@ def answered(url, reply):
 
 
 @pytest.mark.parametrize("interim", [b"100 Continue", b"102 Processing", b"103 Early Hints\r\nLink: </a>"])
-def test_interim_reply_is_not_the_answer(interim):
+def test_interim_1xx_reply_is_skipped(interim):
     assert answered("http://localhost/", b"HTTP/1.1 %b\r\n\r\nHTTP/1.1 200 OK\r\n\r\n" % interim) == 200
 
 

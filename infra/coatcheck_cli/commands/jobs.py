@@ -106,10 +106,10 @@ def retry(
     folder: LocalState = None,
 ) -> None:
     """Run a failed or cancelled job's request again, and print the new job's id."""
-    from coatcheck_cli.waiting import hand_over
+    from coatcheck_cli.waiting import print_submitted
 
     with connected(url, key, folder) as service:
-        hand_over(service, service.client.retry(job_id), wait, as_json)
+        print_submitted(service, service.client.retry(job_id), wait, as_json)
 
 
 @app.command()

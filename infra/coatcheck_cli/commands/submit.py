@@ -25,7 +25,7 @@ def submit(
     folder: LocalState = None,
 ) -> None:
     """Submit a job to any workload, and print its id."""
-    from coatcheck_cli.waiting import hand_over
+    from coatcheck_cli.waiting import print_submitted
 
     if idempotency_key and not (idempotency_key.isascii() and idempotency_key.isprintable()):
         raise UsageError("--idempotency-key must be printable ASCII.")
@@ -33,4 +33,6 @@ def submit(
     # With a path, the client sends the file as JSON, so the API can say where it is malformed.
     request = file if file.suffix.lower() == ".json" else content
     with connected(url, key, folder) as service:
-        hand_over(service, service.client.submit(workload, request, idempotency_key=idempotency_key), wait, as_json)
+        print_submitted(
+            service, service.client.submit(workload, request, idempotency_key=idempotency_key), wait, as_json
+        )

@@ -6,20 +6,20 @@ from typing import Any
 import pydantic
 import typer
 
-from coatcheck_cli.options import Stage, StateFolder, operating
+from coatcheck_cli.options import Stage, StateFolder, open_deployment
 from coatcheck_infra.local.state import DEFAULT_FOLDER
 
 app = typer.Typer(
     help="Recover from dead letters: failure records that were not handled, and skipped webhooks.", no_args_is_help=True
 )
 
-_MOST = 1000
+_MAX_RECORDS = 1000
 
 
 @app.command("list")
 def list_records(stage: Stage = None, folder: StateFolder = DEFAULT_FOLDER) -> None:
     """Print each record's id, time, job and cause. They stay in the queue."""
-    with operating(stage, folder) as deployment:
+    with open_deployment(stage, folder) as deployment:
         sqs, queue = deployment.client("sqs"), deployment.outputs["DeadLetterQueueUrl"]
         messages = _receive(sqs, queue)
         for message in messages:
@@ -33,7 +33,7 @@ def list_records(stage: Stage = None, folder: StateFolder = DEFAULT_FOLDER) -> N
 @app.command()
 def redrive(stage: Stage = None, folder: StateFolder = DEFAULT_FOLDER) -> None:
     """Give the records to the error handler again. One whose job has ended changes nothing."""
-    with operating(stage, folder) as deployment:
+    with open_deployment(stage, folder) as deployment:
         sqs, queue = deployment.client("sqs"), deployment.outputs["DeadLetterQueueUrl"]
         messages = _receive(sqs, queue)
         for message in messages:
@@ -48,7 +48,7 @@ def webhooks(stage: Stage = None, folder: StateFolder = DEFAULT_FOLDER) -> None:
     from coatcheck.jobs.job import Job
     from coatcheck.storage.table import decode
 
-    with operating(stage, folder) as deployment:
+    with open_deployment(stage, folder) as deployment:
         sqs, queue = deployment.client("sqs"), deployment.outputs["WebhookQueueUrl"]
         scan = deployment.client("dynamodb").get_paginator("scan")
         pages = scan.paginate(TableName=deployment.outputs["TableName"], FilterExpression="attribute_exists(webhook)")
@@ -62,7 +62,7 @@ def webhooks(stage: Stage = None, folder: StateFolder = DEFAULT_FOLDER) -> None:
 def _receive(sqs: Any, queue: str) -> list[dict[str, Any]]:
     messages: list[dict[str, Any]] = []
     options = {"MaxNumberOfMessages": 10, "VisibilityTimeout": 300, "AttributeNames": ["SentTimestamp"]}
-    while len(messages) < _MOST:
+    while len(messages) < _MAX_RECORDS:
         # Only a long poll asks all of SQS's servers.
         if not (batch := sqs.receive_message(QueueUrl=queue, WaitTimeSeconds=1, **options).get("Messages")):
             return messages

@@ -40,11 +40,11 @@ def _in_folder(assets: Assets, folder: Path) -> dict[str, Path]:
 
 def _download(download: Download, folder_variable: str, path: Path) -> None:
     print(f"Downloading {download.url}", file=sys.stderr)
-    way_out = f"set {folder_variable} to a folder that holds {path.name}"
+    remedy = f"set {folder_variable} to a folder that holds {path.name}"
     try:
         with urllib.request.urlopen(download.url, timeout=60) as reply, path.open("wb") as file:
             shutil.copyfileobj(reply, file)
     except OSError as error:
-        raise Problem(f"Could not download {download.url} ({error}); try again, or {way_out}.") from None
+        raise Problem(f"Could not download {download.url} ({error}); try again, or {remedy}.") from None
     if hashlib.sha256(path.read_bytes()).hexdigest() != download.sha256:
-        raise Problem(f"{download.url} does not have the expected SHA-256; try again, or {way_out}.")
+        raise Problem(f"{download.url} does not have the expected SHA-256; try again, or {remedy}.")

@@ -35,7 +35,7 @@ class Api(Construct):
         functions = {"proxy": self._proxy(base, runners), "status": self._status(base)}
         self.proxy = functions["proxy"]
         for function in functions.values():
-            base.tell_workloads(function)
+            base.set_workload_variables(function)
             function.add_environment("ALLOWED_ORIGINS", ",".join(base.settings.allowed_origins))
             if base.settings.anonymous:
                 function.add_environment("ANONYMOUS", base.settings.anonymous.model_dump_json())
@@ -72,7 +72,7 @@ class Api(Construct):
             integration = gateway.LambdaIntegration(functions[route.function], scope_permission_to_method=False)
             self.rest_api.root.resource_for_path(route.path).add_method(route.method, integration)
         for kind, error in _GATEWAY_ERRORS.items():
-            self._word_gateway_error(kind, error)
+            self._set_gateway_response(kind, error)
 
     def _proxy(self, base: Foundation, runners: Sequence[Runner]) -> lambda_.Function:
         proxy = base.functions.add(self, "Proxy", "proxy", memory_mb=512, timeout_seconds=28, sdk_attempts=3)
@@ -90,7 +90,7 @@ class Api(Construct):
         base.storage.grant_objects(status, blobs.PREFIX, "GetObject")
         return status
 
-    def _word_gateway_error(self, kind: str, error: errors.ApiError) -> None:
+    def _set_gateway_response(self, kind: str, error: errors.ApiError) -> None:
         headers = HEADERS | ({"Retry-After": str(error.retry_after)} if error.retry_after else {})
         self.rest_api.add_gateway_response(
             kind,

@@ -26,7 +26,7 @@ class Foundation:
     functions: Functions
     alerts: Alerts
 
-    def tell_workloads(self, function: lambda_.Function) -> None:
+    def set_workload_variables(self, function: lambda_.Function) -> None:
         function.add_environment("WORKLOADS", ",".join(self.settings.workloads))
         declared = workloads.load(self.settings.workloads)
         connected = (name for name, workload in declared.items() if self.settings.connects(workload))
@@ -34,7 +34,7 @@ class Foundation:
 
     def grant_intake(self, function: lambda_.Function, runners: Sequence[Runner]) -> None:
         """Give a function the variables and permissions that it needs to accept jobs."""
-        self.tell_workloads(function)
+        self.set_workload_variables(function)
         function.add_environment("POLICY", self.settings.policy.model_dump_json())
         function.add_environment("QUOTAS", self.settings.quotas.model_dump_json())
         self.storage.grant_jobs(function)

@@ -84,9 +84,9 @@ class Emulator:
 async def _run(state: State, sockets: list[str]) -> None:
     emulator, config = Emulator(state), Config()
     config.bind, config.keep_alive_timeout = [f"fd://{descriptor}" for descriptor in sockets], 75
-    duties = [serve(emulator.app, config, shutdown_trigger=asyncio.Event().wait), emulator.follow_parent()]
+    tasks = [serve(emulator.app, config, shutdown_trigger=asyncio.Event().wait), emulator.follow_parent()]
     try:
-        await next(asyncio.as_completed(duties))
+        await next(asyncio.as_completed(tasks))
     except Exception:
         logging.exception("The emulator failed")
     finally:

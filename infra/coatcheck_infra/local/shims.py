@@ -31,7 +31,7 @@ def install() -> None:
     stream_ttl_deletions()
     give_websockets_a_loopback_address()
     lambda_runtime.get_or_create_worker = websocket_worker
-    accept_what_only_watches()
+    stub_monitoring_resources()
 
 
 def hide_the_hosts_packages() -> None:
@@ -139,7 +139,7 @@ def websocket_worker(name: str, config: Record, *_: object, **__: object) -> Sim
     return SimpleNamespace(invoke=invoke)
 
 
-def accept_what_only_watches() -> None:
+def stub_monitoring_resources() -> None:
     """Create alarms, budgets and saved queries as stubs. MiniStack refuses some of them, and none would do anything."""
 
     def create(logical_id: str, *_: object) -> tuple[str, Record]:

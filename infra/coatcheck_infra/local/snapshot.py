@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote
 from coatcheck.storage.bucket import Bucket
 from coatcheck.storage.table import decode
 from coatcheck_infra.deployment import Deployment
-from coatcheck_infra.local.state import write_whole
+from coatcheck_infra.local.state import write_atomically
 from coatcheck_infra.problem import Problem
 
 
@@ -31,10 +31,10 @@ class Snapshot:
         files = {quote(key, safe=""): record for key, record in objects.items()}
         for name, record in files.items():
             if self._etags.get(name) != record["etag"]:
-                write_whole(self.folder / "objects" / name, record["body"])
+                write_atomically(self.folder / "objects" / name, record["body"])
         self._etags = {name: record["etag"] for name, record in files.items()}
         if table != self._table:
-            write_whole(self.folder / "table.json", table)
+            write_atomically(self.folder / "table.json", table)
             self._table = table
         for path in (self.folder / "objects").iterdir():
             if path.name not in files:

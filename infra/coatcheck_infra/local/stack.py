@@ -21,7 +21,7 @@ from coatcheck_infra.deployment import DUMMY_KEY, LOCAL_REGION, Deployment
 from coatcheck_infra.local.deploy import deploy
 from coatcheck_infra.local.external import external_services
 from coatcheck_infra.local.snapshot import Snapshot
-from coatcheck_infra.local.state import Endpoint, State, write_whole
+from coatcheck_infra.local.state import Endpoint, State, write_atomically
 from coatcheck_infra.problem import Problem
 from coatcheck_infra.settings import LOCAL_SETTINGS, Settings, load_workloads
 
@@ -63,7 +63,7 @@ def local_stack(state: State, port: int, settings: Settings = LOCAL_SETTINGS) ->
         assert emulator.stdin
         transient = [kind for workload in workloads for kind in workload.transient_items]
         emulator.stdin.write(json.dumps([deployment.outputs, transient]).encode() + b"\n")
-        write_whole(state.endpoint_file, endpoint.to_json())
+        write_atomically(state.endpoint_file, endpoint.to_json())
         yield LocalStack(endpoint, deployment, emulator, simulators)
 
 
@@ -154,5 +154,5 @@ def _own_key(state: State, deployment: Deployment) -> str:
         deployment.keys.authenticate(secret := state.key_file.read_text())
         return secret
     secret = deployment.keys.create("local", per_minute=10**6, per_day=10**9)  # These quotas leave room for load tests.
-    write_whole(state.key_file, secret.encode())
+    write_atomically(state.key_file, secret.encode())
     return secret

@@ -43,7 +43,7 @@ class State:
     def scratch(self) -> Path:
         return self.folder / "tmp"
 
-    def lock(self, patience: float = 5) -> IO[bytes]:
+    def lock(self, timeout: float = 5) -> IO[bytes]:
         """Lock the folder until every process closes the file.
 
         Wait briefly, in case a killed stack is still exiting.
@@ -53,7 +53,7 @@ class State:
             file = (self.folder / "lock").open("ab")
         except OSError as error:
             raise Problem(f"Cannot keep state in {self.folder}: {error.strerror}.") from None
-        give_up = time.monotonic() + patience
+        give_up = time.monotonic() + timeout
         while True:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -69,13 +69,13 @@ class State:
         if not self.endpoint_file.exists():
             return None
         try:
-            self.lock(patience=0).close()
+            self.lock(timeout=0).close()
         except Problem:
             return Endpoint.model_validate_json(self.endpoint_file.read_bytes())
         return None  # The endpoint file was left by a stack that was killed.
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     """Replace the file in one step, and make it readable only by its owner."""
     draft = path.with_name(f"{path.name}.part")
     draft.touch(mode=0o600)

@@ -25,9 +25,9 @@ class Alarms(Construct):
 def _watch_jobs(scope: Construct, runner: Runner, metrics: ServiceMetrics) -> None:
     name, alarm, settings = runner.workload.name, metrics.base.alerts.alarm, metrics.base.settings
     slow = runner.slow_seconds
-    duration = metrics.ours(Metric.DURATION, name, "Average")
+    duration = metrics.custom(Metric.DURATION, name, "Average")
     alarm(scope, "SlowJobs", duration, above=slow, meaning=f"{name} jobs take over {slow / 60:.0f} minutes on average")
-    overdue = metrics.ours(Metric.OVERDUE, name)
+    overdue = metrics.custom(Metric.OVERDUE, name)
     alarm(scope, "OverdueJobs", overdue, above=0, periods=2, meaning=f"{name} jobs keep needing the sweeper")
-    expired = metrics.ours(Metric.EXPIRED, name).with_(period=Duration.hours(1))
+    expired = metrics.custom(Metric.EXPIRED, name).with_(period=Duration.hours(1))
     alarm(scope, "ManyExpired", expired, above=settings.expiries_per_hour, meaning=f"Unusually many {name} jobs expire")

@@ -79,7 +79,7 @@ class Dashboard(Construct):
 
         def line(series: Series) -> cloudwatch.Metric:
             label = series.statistic if series.statistic in PERCENTILES else None
-            return self._metrics.ours(series.metric, name, series.statistic, label)
+            return self._metrics.custom(series.metric, name, series.statistic, label)
 
         self._heading(f"Workload: {name}")
         for row in filter(None, (graphs, runner.graphs)):
@@ -90,7 +90,7 @@ class Dashboard(Construct):
         self._heading("Lambda and DynamoDB")
         throttles = [function.metric_throttles(label=name) for name, function in functions]
         running = [f.metric("ConcurrentExecutions", statistic="Maximum", label=name) for name, f in functions]
-        cold = [*metrics.by_workload(Metric.COLD_STARTS), metrics.ours(Metric.COLD_STARTS, SERVICE, label=SERVICE)]
+        cold = [*metrics.by_workload(Metric.COLD_STARTS), metrics.custom(Metric.COLD_STARTS, SERVICE, label=SERVICE)]
         self._row({"Throttles": throttles, "Concurrency": running, "Cold starts": cold})
         self._row(
             {

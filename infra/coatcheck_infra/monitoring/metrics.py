@@ -23,7 +23,7 @@ class ServiceMetrics:
     runners: Sequence[Runner]
     sweeper: lambda_.Function
 
-    def ours(self, name: str, workload: str, statistic: str = "Sum", label: str | None = None) -> cloudwatch.Metric:
+    def custom(self, name: str, workload: str, statistic: str = "Sum", label: str | None = None) -> cloudwatch.Metric:
         dimensions = {"Stage": self.base.settings.stage, "Workload": workload}
         return cloudwatch.Metric(
             namespace=NAMESPACE,
@@ -35,7 +35,7 @@ class ServiceMetrics:
         )
 
     def by_workload(self, name: Metric, statistic: str = "Sum") -> list[cloudwatch.Metric]:
-        return [self.ours(name, runner.workload.name, statistic, runner.workload.name) for runner in self.runners]
+        return [self.custom(name, runner.workload.name, statistic, runner.workload.name) for runner in self.runners]
 
     def of_table(self, name: str, index: str | None = None) -> cloudwatch.Metric:
         dimensions = {"TableName": self.base.storage.table.table_name}

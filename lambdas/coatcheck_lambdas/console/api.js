@@ -1,7 +1,7 @@
 // Calls the API that served this file, under whatever stage or domain that is.
 
 export const BASE = new URL("../../", import.meta.url);
-const KEY = `coatcheck key for ${BASE.pathname}`; // stages of one gateway share an origin
+const KEY = `coatcheck key for ${BASE.pathname}`; // The stages of one gateway share an origin.
 const GZIP_FROM_BYTES = 256 * 1024;
 
 export const key = {
@@ -21,7 +21,7 @@ export class ApiError extends Error {
   }
 }
 
-/** A fetch without the key, as the bucket's links need. */
+/** Fetches without the API key, which must not be sent to the bucket. */
 export async function reach(url, options = {}) {
   const reply = await fetch(url, options).catch(() => {
     options.signal?.throwIfAborted();
@@ -45,7 +45,7 @@ export async function send(path, options = {}) {
 
 export const get = async (path, signal) => (await send(path, { signal })).json();
 
-/** Posts JSON or a file. A lost answer is asked for once more, under the same idempotency key. */
+/** Posts JSON or a file. If no answer comes, it tries once more with the same idempotency key. */
 export async function post(path, content, signal) {
   const body = content instanceof Blob ? content : new Blob([JSON.stringify(content ?? {})]);
   const headers = {

@@ -8,7 +8,7 @@ export function h(selector, ...children) {
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") Object.assign(element.style, value); // the policy forbids the attribute
+    else if (name === "style") Object.assign(element.style, value); // The CSP forbids the style attribute.
     else if (isGiven(value)) element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, children);
@@ -21,7 +21,7 @@ export function fill(element, ...children) {
 
 const isGiven = (value) => value !== false && value !== null && value !== undefined;
 
-/** The Markdown of an insight: bold, backslash escapes and three entities. */
+/** Renders the Markdown of an insight: bold, backslash escapes and three entities. */
 export function markdown(text) {
   const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&" };
   const runs = [""];

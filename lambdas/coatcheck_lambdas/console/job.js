@@ -1,4 +1,4 @@
-// What every page does with a job.
+// The job actions that all pages share.
 
 import { get, post, reach, send } from "./api.js";
 import { forget, keep, recall } from "./memory.js";
@@ -30,7 +30,7 @@ export async function watch(job, { seconds, signal, onChange }) {
 
 export async function cancel(id) {
   await post(`jobs/${id}/cancel`).catch((error) => {
-    if (error.status !== 409) throw error; // it ended first, which the next read shows
+    if (error.status !== 409) throw error; // A 409 means that the job had already ended.
   });
 }
 

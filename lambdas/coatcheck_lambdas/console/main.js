@@ -42,7 +42,7 @@ function present(children) {
   const title = fill(main, children).querySelector("h1");
   if (!title) return;
   document.title = `${title.textContent} · Coatcheck`;
-  title.focus({ preventScroll: true }); // tells a screen reader that the page has changed
+  title.focus({ preventScroll: true }); // This tells a screen reader that the page has changed.
   scrollTo(0, 0);
 }
 

@@ -1,8 +1,8 @@
-// What the API does not give back, such as a job's name and its photo, kept by job in this browser.
+// Keeps in this browser what the API does not return, such as a job's name and its photo.
 
 import { BASE } from "./api.js";
 
-const KEEP_MS = 7 * 24 * 3600 * 1000; // as long as a result
+const KEEP_MS = 7 * 24 * 3600 * 1000; // Results are kept for as long.
 
 const database = new Promise((resolve, reject) => {
   const request = indexedDB.open(`coatcheck ${BASE.pathname}`);
@@ -11,7 +11,7 @@ const database = new Promise((resolve, reject) => {
   request.onerror = () => reject(request.error);
 });
 
-// A full or blocked store costs the name or the photo, never the result.
+// If storage is full or blocked, the page still shows the result, without the name or the photo.
 async function inStore(act) {
   try {
     const transaction = (await database).transaction("jobs", "readwrite");

@@ -33,7 +33,7 @@ export function choices(legend, name, options, chosen) {
   return h("fieldset.choices", h("legend", legend), h("div", radios));
 }
 
-/** A button that is off while it works, and shows its failure in `outlet`. */
+/** A button that is disabled while its action runs, and shows its failure in `outlet`. */
 export function task(text, work, outlet, kind = "") {
   const element = button(text, () => attempt(element, outlet, work), kind);
   return element;
@@ -60,7 +60,7 @@ export function dropZone(label, accept, onFile) {
   const zone = h("label.drop", input, face);
   input.onchange = () => {
     if (input.files[0]) onFile(input.files[0]);
-    input.value = ""; // so that the same file can be chosen again
+    input.value = ""; // This lets the same file be chosen again.
   };
   zone.ondragover = (event) => (event.preventDefault(), zone.classList.add("over"));
   zone.ondragleave = () => zone.classList.remove("over");
@@ -76,7 +76,7 @@ export function progress(...buttons) {
   const text = h("p", { role: "status" });
   const bar = h("progress", { max: 100, "aria-label": "Progress" });
   const update = (message, done) => {
-    if (text.textContent !== message) text.textContent = message; // or a screen reader repeats it at each poll
+    if (text.textContent !== message) text.textContent = message; // A screen reader would repeat it.
     bar.value = Math.max(done ?? 0, 3);
   };
   return { panel: h("div.card.progress", h("div", text, bar), actions(buttons)), update };

@@ -12,7 +12,7 @@ import botocore.session
 from botocore.config import Config
 from botocore.loaders import JSONFileLoader, Loader
 
-from coatcheck_lambdas.startup import loading
+from coatcheck_lambdas.startup import gc_paused
 
 _building = threading.Lock()
 
@@ -31,24 +31,24 @@ def _client(service: str, endpoint_url: str | None) -> Any:
     # A WebSocket client that stops reading looks like throttling, but retries do not help.
     elif service == "apigatewaymanagementapi":
         config = config.merge(Config(read_timeout=2, retries={"mode": "standard", "total_max_attempts": 2}))
-    with loading():
+    with gc_paused():
         return _session().create_client(service, endpoint_url=endpoint_url, config=config)
 
 
 @cache
 def _session() -> botocore.session.Session:
     session = botocore.session.get_session()
-    session.register_component("data_loader", _QuickLoader(file_loader=_QuickFiles()))
+    session.register_component("data_loader", _FastLoader(file_loader=_FastFileLoader()))
     return session
 
 
-class _QuickLoader(Loader):
+class _FastLoader(Loader):
     def list_available_services(self, type_name: str) -> list[str]:
         """List the folder names only. botocore would open all 400 folders to check one service's name."""
         return os.listdir(self.BUILTIN_DATA_PATH)  # noqa: PTH208 (pathlib takes ten times as long)
 
 
-class _QuickFiles(JSONFileLoader):
+class _FastFileLoader(JSONFileLoader):
     def load_file(self, file_path: str) -> Any:
         """Prefer the bundle's trimmed copy of a file, and parse it to plain dicts, which is three times as fast."""
         for suffix in (".slim.json", ".json", ".json.gz"):

@@ -22,7 +22,7 @@ from coatcheck.model import Model
 __all__ = ["Client", "ClientError", "JobCancelled", "JobFailed", "JobView", "Status", "Unreachable", "WaitTimeout"]
 
 _M = TypeVar("_M", bound=Model)
-_LONGEST_HOLD = 8
+_MAX_LONG_POLL_SECONDS = 8
 _PHOTO_TYPES = {b"\x89PNG": "image/png", b"WEBP": "image/webp", b"ftyp": "image/heic"}
 
 
@@ -56,7 +56,7 @@ def completed(job: JobView) -> JobView:
     return job
 
 
-class _Offer(Model):
+class _PresignedUpload(Model):
     upload_url: str
     headers: dict[str, str]
     photo_key: str
@@ -182,10 +182,10 @@ class Client:
             began = time.monotonic()
             pause = max(0, min(interval or max(next(backoff), asked), until - began))
             # The last seconds of each pause are a long poll, which returns as soon as the job ends.
-            hold = min(int(pause), _LONGEST_HOLD)
-            if pause > _LONGEST_HOLD:
-                time.sleep(pause - hold)
-            reply = self._api.call("GET", _path(job), until=until, headers={"Prefer": f"wait={hold}"})
+            long_poll = min(int(pause), _MAX_LONG_POLL_SECONDS)
+            if pause > _MAX_LONG_POLL_SECONDS:
+                time.sleep(pause - long_poll)
+            reply = self._api.call("GET", _path(job), until=until, headers={"Prefer": f"wait={long_poll}"})
             job, asked = self._job(reply), min(retry_after(reply) or 0, LONGEST_RETRY_AFTER)
             if on_progress:
                 on_progress(job)
@@ -232,9 +232,9 @@ class Client:
         content = photo if isinstance(photo, bytes) else photo.read_bytes()
         media_type = next((kind for mark, kind in _PHOTO_TYPES.items() if mark in content[:12]), "image/jpeg")
         request = {"contentType": media_type, "contentLength": len(content)}
-        offer = self._read(_Offer, self._api.call("POST", "/api/v1/upload-url", json=request))
-        self._api.follow("PUT", offer.upload_url, content=content, headers=offer.headers)
-        return offer.photo_key
+        upload = self._read(_PresignedUpload, self._api.call("POST", "/api/v1/upload-url", json=request))
+        self._api.follow("PUT", upload.upload_url, content=content, headers=upload.headers)
+        return upload.photo_key
 
     def cancel(self, job: JobView | str) -> JobView:
         return self._job(self._api.call("POST", f"{_path(job)}/cancel"))
@@ -246,7 +246,7 @@ class Client:
     def delete(self, job: JobView | str) -> None:
         """Stop the job, and erase its input and its result."""
         if (reply := self._api.call("DELETE", _path(job))).status_code != 204:
-            raise self._strange(reply)
+            raise self._unexpected_reply(reply)
 
     def export(self, job: JobView | str) -> bytes:
         """A completed job's rows, as CSV in UTF-8 with a byte order mark."""
@@ -263,9 +263,9 @@ class Client:
         try:
             return model.model_validate_json(reply.content)
         except ValueError:
-            raise self._strange(reply) from None
+            raise self._unexpected_reply(reply) from None
 
-    def _strange(self, reply: httpx.Response) -> Unreachable:
+    def _unexpected_reply(self, reply: httpx.Response) -> Unreachable:
         return Unreachable(f"{self._api.url} answered {reply.status_code}, and not as the Coatcheck API does.")
 
 

@@ -90,13 +90,13 @@ class Connection:
             else:
                 self._has_answered = True
                 pause = max(pause, retry_after(reply) or 0)
-                if last or not _may_pass(reply) or pause > LONGEST_RETRY_AFTER or time.monotonic() + pause > until:
+                if last or not _is_transient(reply) or pause > LONGEST_RETRY_AFTER or time.monotonic() + pause > until:
                     return reply
             time.sleep(pause)
             retries -= 1
 
 
-def _may_pass(reply: httpx.Response) -> bool:
+def _is_transient(reply: httpx.Response) -> bool:
     if reply.status_code == 503:
         return retry_after(reply) is not None  # Without Retry-After, a 503 means that a setting is missing.
     return reply.status_code in (429, 500, 502, 504)

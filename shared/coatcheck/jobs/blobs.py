@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from coatcheck.errors import NotFound
 from coatcheck.jobs.job import DAY, Blob, Job
 from coatcheck.storage import table_keys
-from coatcheck.storage.bucket import Bucket, Stored
+from coatcheck.storage.bucket import Bucket, StoredObject
 from coatcheck.storage.table import Table, Write
 
 PREFIX = "jobs/"
@@ -44,10 +44,10 @@ class Blobs:
     def link(self, job: Job, blob: Blob) -> str:
         return self.bucket.link(_object_key(job.job_id, blob.path))
 
-    def keep_upload(self, job: Job, upload: Stored) -> None:
+    def keep_upload(self, job: Job, upload: StoredObject) -> None:
         self.bucket.copy(upload, _object_key(job.job_id, _UPLOAD))
 
-    def find_upload(self, job: Job) -> Stored | None:
+    def find_upload(self, job: Job) -> StoredObject | None:
         return self.bucket.find(_object_key(job.job_id, _UPLOAD))
 
     def read_upload(self, job: Job) -> bytes | None:

@@ -45,15 +45,15 @@ class JobStore:
         by_id = {item["jobId"]: self._unless_expired(item) for item in items}
         return list(filter(None, map(by_id.get, job_ids)))
 
-    def create(self, job: Job, *with_it: Write) -> None:
-        self.table.put(Write(_item(job), "attribute_not_exists(#PK)"), *with_it)
+    def create(self, job: Job, *extra_writes: Write) -> None:
+        self.table.put(Write(_item(job), "attribute_not_exists(#PK)"), *extra_writes)
 
-    def change(self, job: Job, transition: Callable[[Job], Job], *with_it: Write) -> Job:
+    def change(self, job: Job, transition: Callable[[Job], Job], *extra_writes: Write) -> Job:
         """Apply a transition. If another writer got there first, apply it to what they wrote."""
         while True:
             changed = transition(job)
             try:
-                self.table.put(Write(_item(changed), "#revision = :seen", {"seen": job.revision}), *with_it)
+                self.table.put(Write(_item(changed), "#revision = :seen", {"seen": job.revision}), *extra_writes)
                 return changed
             except ConditionFailed:
                 current = self.existing(job.job_id)

@@ -83,7 +83,7 @@ def make_due(job: Job, now: float) -> Job:
     return _change(job, due_at=max(now, job.created_at + job.terms.delay))
 
 
-def note_webhook(job: Job, webhook: Webhook) -> Job:
+def record_webhook(job: Job, webhook: Webhook) -> Job:
     """Record a webhook attempt. This is the only change allowed after a job has ended."""
     if not job.owes_webhook:
         raise Refused("the webhook is settled", job)

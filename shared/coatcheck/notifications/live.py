@@ -21,7 +21,7 @@ MAX_JOBS = 100
 """The most jobs that one connection may subscribe to in its lifetime."""
 MAX_WATCHERS = 10
 """The most connections that may follow one job. The stream waits for each send, which delays every tenant."""
-_LIFE = 2 * 3600  # API Gateway closes a connection after two hours, and may not tell us.
+_CONNECTION_SECONDS = 2 * 3600  # API Gateway closes a connection after two hours, and may not tell us.
 
 
 class Subscribe(Model):
@@ -36,7 +36,7 @@ class Live:
     """Sends a message to a connection, and returns False if the connection is gone."""
 
     def connect(self, connection: str, tenant: str) -> None:
-        ttl = int(self.store.now() + _LIFE)
+        ttl = int(self.store.now() + _CONNECTION_SECONDS)
         self._table.put(Write(table_keys.socket(connection) | {"tenant": tenant, "jobIds": [], "ttl": ttl}))
 
     def disconnect(self, connection: str) -> None:
@@ -49,8 +49,8 @@ class Live:
             raise Unauthorized("This connection has lapsed. Open another with a new ticket.")
         job = own_job(self.store, socket["tenant"], job_id)
         if job.is_open:
-            self._make_room(connection, job_id)
-        while self._tell(connection, job) and job.is_open:
+            self._reserve_subscription(connection, job_id)
+        while self._send_job(connection, job) and job.is_open:
             watch = table_keys.watch(job_id, connection) | {"revision": job.revision, "ttl": socket["ttl"]}
             # If the job changed since we read it, the stream may have missed this subscriber. Send the job again.
             if self.store.write_if_unchanged(job, Write(watch)):
@@ -63,7 +63,7 @@ class Live:
             if watch["revision"] >= job.revision:
                 continue
             place = table_keys.watch(job.job_id, watch["SK"])
-            if self._tell(watch["SK"], job) and job.is_open:
+            if self._send_job(watch["SK"], job) and job.is_open:
                 with suppress(ConditionFailed):
                     self._table.update(place, "SET #revision = :sent", "attribute_exists(#PK)", sent=job.revision)
             else:
@@ -71,19 +71,19 @@ class Live:
 
     def publish_removal(self, job_id: str) -> None:
         for watch in self._watches(job_id):
-            self.refuse(watch["SK"], NotFound("The job was deleted"), job_id)
+            self.send_error(watch["SK"], NotFound("The job was deleted"), job_id)
             self._table.delete(table_keys.watch(job_id, watch["SK"]))
 
-    def refuse(self, connection: str, error: ApiError, job_id: str | None) -> None:
+    def send_error(self, connection: str, error: ApiError, job_id: str | None) -> None:
         self.send(connection, {"type": "error", **({"jobId": job_id} if job_id else {}), **error.body.to_dict()})
 
-    def _tell(self, connection: str, job: Job) -> bool:
-        is_there = self.send(connection, {"type": "job", "job": JobView.of(job).to_dict()})
-        if not is_there:
+    def _send_job(self, connection: str, job: Job) -> bool:
+        is_connected = self.send(connection, {"type": "job", "job": JobView.of(job).to_dict()})
+        if not is_connected:
             self.disconnect(connection)
-        return is_there
+        return is_connected
 
-    def _make_room(self, connection: str, job_id: str) -> None:
+    def _reserve_subscription(self, connection: str, job_id: str) -> None:
         watchers = [watch["SK"] for watch in self._watches(job_id) if watch["ttl"] > self.store.now()]
         if connection in watchers:
             raise Conflict("This connection already follows the job")

@@ -16,7 +16,7 @@ LINK_SECONDS = 900
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredObject:
     key: str
     size: int
     etag: str
@@ -48,16 +48,16 @@ class Bucket:
         request = {"Bucket": self.name, "Key": key, "ContentType": content_type, "ContentLength": size}
         return self.connect().generate_presigned_url("put_object", request, LINK_SECONDS)
 
-    def find(self, key: str) -> Stored | None:
+    def find(self, key: str) -> StoredObject | None:
         try:
             head = self.connect().head_object(Bucket=self.name, Key=key)
         except ClientError as error:
             if aws_error_code(error) in ("404", "NoSuchKey"):
                 return None
             raise
-        return Stored(key, head["ContentLength"], head["ETag"])
+        return StoredObject(key, head["ContentLength"], head["ETag"])
 
-    def copy(self, source: Stored, key: str) -> None:
+    def copy(self, source: StoredObject, key: str) -> None:
         """Copy the object within S3. This fails if the object has changed since `find` returned it."""
         origin = f"{self.name}/{source.key}"
         self.connect().copy_object(Bucket=self.name, Key=key, CopySource=origin, CopySourceIfMatch=source.etag)

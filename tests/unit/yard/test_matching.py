@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coatcheck.errors import ValidationError
-from coatcheck.workloads.yard.matching import match, ranked, usual_wishes
+from coatcheck.workloads.yard.matching import default_wishes, match, ranked
 from coatcheck.workloads.yard.models import Category, Size, Wish
 from coatcheck.workloads.yard.plant_lists import built_in, read_list
 from coatcheck.workloads.yard.plants import CATALOGUE, Light, PlantType, Soil, merged
@@ -25,7 +25,7 @@ def degrees(zone):
 
 
 def recommend(site, wishes=None, plants=PLANTS):
-    return match(ranked(plants.values(), site), usual_wishes(site.light) if wishes is None else wishes, site)
+    return match(ranked(plants.values(), site), default_wishes(site.light) if wishes is None else wishes, site)
 
 
 @pytest.mark.parametrize("light", get_args(Light))

@@ -11,7 +11,7 @@ from coatcheck_cli.service import Service
 from coatcheck_infra.deployment import Deployment
 from coatcheck_infra.problem import Problem
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 
 def recover_a_call(service: Service) -> None:
@@ -31,7 +31,7 @@ def recover_a_call(service: Service) -> None:
             print(f"Job {job.job_id}: {shown}", flush=True)
 
     job = _first_job(service.client, since)
-    result = service.client.wait(job, timeout=_PATIENCE_SECONDS, on_progress=show, interval=0.25).result or {}
+    result = service.client.wait(job, timeout=_TIMEOUT_SECONDS, on_progress=show, interval=0.25).result or {}
     for recording in result["recordings"]:
         bucket = deployment.outputs["BucketName"]
         audio = deployment.client("s3").get_object(Bucket=bucket, Key=recording["key"])["Body"].read()
@@ -42,7 +42,7 @@ def recover_a_call(service: Service) -> None:
 
 def _first_job(client: Client, since: datetime) -> JobView:
     """Find the job by listing, because sending to the queue returns no job id."""
-    for _ in range(_PATIENCE_SECONDS * 4):
+    for _ in range(_TIMEOUT_SECONDS * 4):
         if jobs := list(client.list(workload="audio", created_after=since)):
             return jobs[-1]
         time.sleep(0.25)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from coatcheck_cli.options import Stage, StateFolder, operating
+from coatcheck_cli.options import Stage, StateFolder, open_deployment
 from coatcheck_infra.local.state import DEFAULT_FOLDER
 
 app = typer.Typer(help="The plants that yard analyses recommend.", no_args_is_help=True)
@@ -23,6 +23,6 @@ def import_plants(
     from coatcheck.workloads.yard.plant_lists import read_list
 
     plants = read_list(file.read_bytes())
-    with operating(stage, folder) as deployment:
+    with open_deployment(stage, folder) as deployment:
         written = Reference(deployment.table, WORKLOAD.name).replace("imported", plants)
     print(f"The list has {len(plants):,} plant(s); {written:,} were added, changed or removed.")

@@ -41,7 +41,7 @@ class Audio(Construct):
         self.poller = self._poller()
         self.function = self._function("Steps", "steps", step_seconds)
         self.machine = state_machine(self, self.function, self._settings.bounds)
-        self._equip_steps()
+        self._grant_steps()
         if not self._settings.downloader_secret_name:
             self._downloader()
         self._trigger()
@@ -89,7 +89,7 @@ class Audio(Construct):
         self._base.alerts.grant_alert(poller)
         return poller
 
-    def _equip_steps(self) -> None:
+    def _grant_steps(self) -> None:
         self.function.add_environment("POLLER_ARN", self.poller.function_arn)
         self._base.storage.grant_jobs(self.function)
         self._grant_recordings(self.function, "s3:GetObject")

@@ -34,12 +34,12 @@ class Simulation:
     dialogs: dict[str, int] = field(default_factory=dict)
     exports: list[dict[str, Any]] = field(default_factory=list)
     tokens: set[str] = field(default_factory=set)
-    meddle: Callable[[str, str], Reply | None] = lambda method, path: None
+    intercept: Callable[[str, str], Reply | None] = lambda method, path: None
     """Lets a test replace the provider's reply."""
 
     def answer(self, method: str, address: str, token: str, body: bytes) -> Reply:
         url = urlsplit(address)
-        if reply := self.meddle(method, url.path):
+        if reply := self.intercept(method, url.path):
             return reply
         if url.path.endswith("/openid-connect/token"):
             return self._log_in(dict(parse_qsl(body.decode())))

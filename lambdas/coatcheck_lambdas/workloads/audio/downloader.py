@@ -4,7 +4,7 @@ from typing import Any
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
-from coatcheck.workloads.audio.downloads import Order
+from coatcheck.workloads.audio.downloads import DownloadOrder
 from coatcheck.workloads.audio.provider import Paused
 from coatcheck_lambdas import records
 from coatcheck_lambdas.wiring import lambda_handler, logger
@@ -13,14 +13,14 @@ from coatcheck_lambdas.workloads.audio.wiring import bounds, downloader, send_or
 
 @lambda_handler
 def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any]:
-    return records.process(event, _fill)
+    return records.process(event, _download)
 
 
-def _fill(message: records.Record) -> None:
-    order = Order.model_validate_json(message["body"])
+def _download(message: records.Record) -> None:
+    order = DownloadOrder.model_validate_json(message["body"])
     logger.append_keys(job_id=order.job_id, dialog_group_id=order.dialog_group_id, export_id=order.found.export_id)
     try:
-        downloader().fill(order)
+        downloader().download(order)
         logger.info("Order filled")
     except Paused as pause:  # Queue the order again, until the provider is back or the job has ended.
         send_order(order, delay=int(max(pause.seconds, bounds().pause_seconds)))

@@ -7,7 +7,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from coatcheck.jobs.run.worker import AttemptFailed
 from coatcheck.logs import without_text
 from coatcheck.model import Model
-from coatcheck.workloads.audio.chains import Tick
+from coatcheck.workloads.audio.chains import PollEvent
 from coatcheck_lambdas import records
 from coatcheck_lambdas.wiring import count, lambda_handler, logger, setting
 from coatcheck_lambdas.workloads.audio.metrics import AudioMetric
@@ -19,11 +19,11 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any] | N
     """Run one poll. An event with `Records` comes from the poller's failure queue, and lists polls that crashed."""
     service = poller(context.invoked_function_arn)
     if "Records" in event:
-        return records.process(event, lambda record: service.after_crash(_tick_of(record)))
+        return records.process(event, lambda record: service.after_crash(_poll_event_of(record)))
     logger.append_keys(group=event.get("group"))
     count(setting("WORKLOAD"), {AudioMetric.POLLS: 1})
     try:
-        service.poll(Tick.model_validate(event))
+        service.poll(PollEvent.model_validate(event))
     except Exception as error:
         logger.error("The poll failed", extra=without_text(error))
         raise AttemptFailed from None
@@ -31,8 +31,8 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any] | N
 
 
 class _Crashed(Model):
-    request_payload: Tick
+    request_payload: PollEvent
 
 
-def _tick_of(record: records.Record) -> Tick:
+def _poll_event_of(record: records.Record) -> PollEvent:
     return _Crashed.model_validate_json(record["body"]).request_payload

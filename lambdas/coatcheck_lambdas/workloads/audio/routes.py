@@ -22,11 +22,11 @@ router = Router()
 def report_download(request: Request) -> Reply:
     """Report on a download. The order's ticket takes the place of a key, and works once."""
     # Import these late, so that other routes do not pay for loading them.
-    from coatcheck.workloads.audio.downloads import call_back
+    from coatcheck.workloads.audio.downloads import handle_callback
     from coatcheck_lambdas.workloads.audio.wiring import waits
 
     callback = parse(Callback, request.body())
-    if not call_back(waits(), callback):
+    if not handle_callback(waits(), callback):
         raise NotFound("No download waits for this ticket")
     logger.append_keys(job_id=callback.job_id)
     return empty_reply(204)

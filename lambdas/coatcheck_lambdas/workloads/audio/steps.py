@@ -7,7 +7,7 @@ from aws_lambda_powertools.utilities.typing import LambdaContext
 from coatcheck.jobs.run.worker import AttemptFailed
 from coatcheck.logs import without_text
 from coatcheck.workloads.audio.provider import Paused
-from coatcheck.workloads.audio.steps import CallFailed, Run
+from coatcheck.workloads.audio.steps import CallFailed, ExecutionState
 from coatcheck_lambdas.wiring import lambda_handler, logger
 from coatcheck_lambdas.workloads.audio.wiring import steps
 
@@ -19,7 +19,7 @@ def handler(event: dict[str, Any], context: LambdaContext) -> dict[str, Any] | N
     logger.append_keys(dialog_group_id=run.get("call", {}).get("dialogGroupId"))
     try:
         token = [event["token"]] if "token" in event else []
-        output = getattr(steps(), event["step"])(Run.model_validate(run), *token)
+        output = getattr(steps(), event["step"])(ExecutionState.model_validate(run), *token)
     except (CallFailed, Paused):  # The state machine matches these by name, and they hold no user's text.
         raise
     except Exception as error:

@@ -5,7 +5,7 @@ from functools import cache
 
 from coatcheck.breaker import Breaker
 from coatcheck.workloads.audio.chains import Chains, ScheduleTarget
-from coatcheck.workloads.audio.downloads import Downloader, Order, signature
+from coatcheck.workloads.audio.downloads import Downloader, DownloadOrder, signature
 from coatcheck.workloads.audio.models import Bounds
 from coatcheck.workloads.audio.poller import Poller
 from coatcheck.workloads.audio.provider import Provider
@@ -59,7 +59,7 @@ def downloader() -> Downloader:
     return Downloader(waits(), provider(), recordings())
 
 
-def send_order(order: Order, delay: int = 0) -> None:
+def send_order(order: DownloadOrder, delay: int = 0) -> None:
     body, signed = order.to_json(), {}
     if name := setting("DOWNLOADER_SECRET"):
         signed = {"signature": {"DataType": "String", "StringValue": signature(body, secret(name))}}

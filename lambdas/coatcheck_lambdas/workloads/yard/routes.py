@@ -58,7 +58,7 @@ def offer_upload(request: Request, caller: Caller) -> Reply:
     """Get an address to PUT one photo to."""
     upload = parse(uploads.UploadRequest, request.body())
     with _metered(request, caller, "uploads"):
-        offer = uploads.offer(bucket(), PHOTOS, caller.tenant, upload, store().now())
+        offer = uploads.presign(bucket(), PHOTOS, caller.tenant, upload, store().now())
     view = UploadOffer(upload_url=offer.url, headers=offer.headers, photo_key=offer.key, expires_at=offer.expires_at)
     return json_reply(view.to_dict())
 

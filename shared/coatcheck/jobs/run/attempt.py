@@ -72,8 +72,8 @@ class Attempt:
     def do_not_cache(self) -> None:
         self.may_be_cached = False
 
-    def complete(self, result: Model, *with_it: Write) -> None:
-        self._complete(self._files | {RESULT: result.to_json()}, with_it, cached=False)
+    def complete(self, result: Model, *extra_writes: Write) -> None:
+        self._complete(self._files | {RESULT: result.to_json()}, extra_writes, cached=False)
 
     def complete_from_cache(self, files: dict[str, bytes]) -> None:
         """Complete the job with copies of another job's files, so that either job can be deleted alone."""
@@ -84,7 +84,7 @@ class Attempt:
         number = self.job.attempts
         self.store.change(self.job, lambda job: transitions.fail_attempt(job, number, error, self.store.now()))
 
-    def _complete(self, files: dict[str, bytes], with_it: tuple[Write, ...], *, cached: bool) -> None:
+    def _complete(self, files: dict[str, bytes], extra_writes: tuple[Write, ...], *, cached: bool) -> None:
         number = self.job.attempts
         # Each attempt has its own paths, so an old attempt that finishes late cannot overwrite the result.
         outputs = {name: locate(f"attempt-{number}/{name}", content) for name, content in files.items()}
@@ -94,7 +94,7 @@ class Attempt:
                 self.job,
                 lambda job: transitions.complete(job, number, outputs, self.store.now(), cached),
                 *writes,
-                *with_it,
+                *extra_writes,
             )
         except Refused as refusal:
             if refusal.job is None:  # The job was deleted while we uploaded, so nothing else will remove these objects.

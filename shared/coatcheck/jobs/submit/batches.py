@@ -84,11 +84,11 @@ def _draft_each(drafts: Drafts, tenant: str, request: BatchRequest, options: Sub
         try:
             members.append(drafts.new(tenant, workload, parse(workload.request, json.dumps(body).encode()), options))
         except ApiError as error:
-            raise _at(index, error) from None
+            raise _with_index(index, error) from None
     return members
 
 
-def _at(index: int, error: ApiError) -> ApiError:
+def _with_index(index: int, error: ApiError) -> ApiError:
     place, details = f"requests[{index}]", error.body.details or Details(field="body", issue="refused")
     field = place if details.field == "body" else f"{place}.{details.field}"
     details = details.model_copy(update={"field": field, "index": index})
@@ -100,10 +100,10 @@ def _under_one_key(store: JobStore, drafts: Sequence[Draft], client_key: str | N
 
     The first job has the client's key itself, so that no other request can use it.
     """
-    whole = b"batch#" + b"".join(hashlib.sha256(draft.content).digest() for draft in drafts)
+    fingerprint = b"batch#" + b"".join(hashlib.sha256(draft.content).digest() for draft in drafts)
     keys = (f"{client_key}\n{index}" if client_key and index else client_key for index in range(len(drafts)))
     return [
-        replace(draft, records=records_for(store, draft.job, whole, key))
+        replace(draft, records=records_for(store, draft.job, fingerprint, key))
         for draft, key in zip(drafts, keys, strict=True)
     ]
 

@@ -14,7 +14,7 @@ from coatcheck.jobs.store import JobStore
 from coatcheck.jobs.submit import uploads
 from coatcheck.jobs.submit.idempotency import IdempotencyRecord, records_for
 from coatcheck.model import Model
-from coatcheck.storage.bucket import Stored
+from coatcheck.storage.bucket import StoredObject
 from coatcheck.workload import Admission, Workload
 
 
@@ -32,7 +32,7 @@ class Draft:
 
     job: Job
     content: bytes
-    upload: Stored | None
+    upload: StoredObject | None
     records: list[IdempotencyRecord]
 
 
@@ -50,7 +50,7 @@ class Drafts:
         return self.workloads[name]
 
     def new(self, tenant: str, workload: Workload, request: Model, options: SubmitOptions) -> Draft:
-        upload = uploads.named_in(request, self.blobs.bucket, workload.uploads, tenant)
+        upload = uploads.find_in_request(request, self.blobs.bucket, workload.uploads, tenant)
         return self._draft(tenant, workload, request, options, upload, upload_key=upload and upload.key)
 
     def retry(self, first: Job, options: SubmitOptions) -> Draft:
@@ -71,7 +71,7 @@ class Drafts:
         workload: Workload,
         request: Model,
         options: SubmitOptions,
-        upload: Stored | None,
+        upload: StoredObject | None,
         **origin: Any,
     ) -> Draft:
         request = workload.admit(request, self.admission(workload))

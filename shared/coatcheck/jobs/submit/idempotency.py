@@ -16,7 +16,7 @@ class IdempotencyRecord:
     key: Item
     fingerprint: str
     seconds: int
-    void_after: tuple[Status, ...] = ()
+    reusable_after: tuple[Status, ...] = ()
     """If the record's job ends with one of these statuses, a new job may reuse the key."""
     _stale_job_id: str = ""
 
@@ -32,7 +32,7 @@ class IdempotencyRecord:
         if record is None:
             return None
         job = self.store.get(record["jobId"]) if record["ttl"] > self.store.now() else None
-        if job is None or job.status in self.void_after:
+        if job is None or job.status in self.reusable_after:
             self._stale_job_id = record["jobId"]
             return None
         if record["fingerprint"] != self.fingerprint:
@@ -50,7 +50,7 @@ def records_for(store: JobStore, job: Job, content: bytes, client_key: str | Non
     if job.identity:
         key = table_keys.identity(job.tenant, _digest(job.identity.encode()), job.workload)
         life = job.terms.keep_open + job.terms.keep_ended
-        records.append(IdempotencyRecord(store, key, "", life, void_after=(Status.FAILED, Status.CANCELLED)))
+        records.append(IdempotencyRecord(store, key, "", life, reusable_after=(Status.FAILED, Status.CANCELLED)))
     return records
 
 

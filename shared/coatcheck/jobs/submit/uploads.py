@@ -13,7 +13,7 @@ from pydantic.alias_generators import to_camel
 
 from coatcheck.errors import ValidationError
 from coatcheck.model import Model
-from coatcheck.storage.bucket import LINK_SECONDS, Bucket, Stored
+from coatcheck.storage.bucket import LINK_SECONDS, Bucket, StoredObject
 from coatcheck.workload import Uploads
 
 
@@ -23,14 +23,14 @@ class UploadRequest(Model):
 
 
 @dataclass(frozen=True)
-class Offer:
+class PresignedUpload:
     key: str
     url: str
     headers: dict[str, str]
     expires_at: datetime
 
 
-def offer(bucket: Bucket, rules: Uploads, tenant: str, request: UploadRequest, now: float) -> Offer:
+def presign(bucket: Bucket, rules: Uploads, tenant: str, request: UploadRequest, now: float) -> PresignedUpload:
     kind, size = request.content_type, request.content_length
     if kind not in rules.extensions:
         raise ValidationError.of("contentType", "unsupported", f"must be one of {', '.join(rules.extensions)}")
@@ -39,10 +39,10 @@ def offer(bucket: Bucket, rules: Uploads, tenant: str, request: UploadRequest, n
     key = f"{rules.prefix}{tenant}/{uuid.uuid4()}/original.{rules.extensions[kind]}"
     headers = {"Content-Type": kind, "Content-Length": str(size)}
     expires_at = datetime.fromtimestamp(int(now) + LINK_SECONDS, UTC)
-    return Offer(key, bucket.upload_link(key, kind, size), headers, expires_at)
+    return PresignedUpload(key, bucket.upload_link(key, kind, size), headers, expires_at)
 
 
-def named_in(request: Model, bucket: Bucket, rules: Uploads | None, tenant: str) -> Stored | None:
+def find_in_request(request: Model, bucket: Bucket, rules: Uploads | None, tenant: str) -> StoredObject | None:
     """Return the upload that the request names, if any. Another tenant's upload is reported as not found."""
     if rules is None or (key := getattr(request, rules.field)) is None:
         return None

@@ -27,7 +27,7 @@ class Sweeper:
             if seconds_left() < _SPARE_SECONDS:
                 break
             try:
-                outcome = self._look_after(job_id)
+                outcome = self._sweep_job(job_id)
                 log.info("Swept: %s", outcome, extra={"job_id": job_id})
             except Exception as error:
                 outcome = "error"
@@ -35,7 +35,7 @@ class Sweeper:
             swept.append((workload, outcome))
         return swept
 
-    def _look_after(self, job_id: str) -> str:
+    def _sweep_job(self, job_id: str) -> str:
         try:
             job = self.store.existing(job_id)  # The index may lag, so read the job itself.
             job = self.store.change(job, lambda job: transitions.sweep(job, self.store.now()))

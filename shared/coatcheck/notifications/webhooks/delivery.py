@@ -43,7 +43,7 @@ class WebhookDelivery:
                 with self.slots.hold(job.tenant, now) as has_slot:
                     if has_slot:
                         webhook = self._attempt(job, webhook)
-                        self.store.change(job, lambda job: transitions.note_webhook(job, webhook))
+                        self.store.change(job, lambda job: transitions.record_webhook(job, webhook))
             except Refused:
                 return  # The job was deleted, or a duplicate of this message has settled its webhook.
         if webhook.status == "pending":

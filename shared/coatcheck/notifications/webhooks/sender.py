@@ -47,7 +47,7 @@ class Sender:
         """Post the body and return the reply's status. Never read the reply's body or follow a redirect."""
         parts, deadline = urlsplit(url), time.monotonic() + self.settings.timeout_seconds
         try:
-            with self._connected(parts, deadline) as plain, _cut_off(plain, deadline):
+            with self._connected(parts, deadline) as plain, _close_at_deadline(plain, deadline):
                 link = HTTPConnection(str(parts.hostname), _port(parts))
                 is_secure = parts.scheme == "https"
                 link.sock = self.tls.wrap_socket(plain, server_hostname=parts.hostname) if is_secure else plain
@@ -59,7 +59,7 @@ class Sender:
         except (OSError, HTTPException) as error:
             if time.monotonic() >= deadline:
                 raise NoAnswer(f"No answer within {self.settings.timeout_seconds} s") from None
-            raise NoAnswer(_in_words(error)) from None
+            raise NoAnswer(_describe_error(error)) from None
 
     def _connected(self, parts: SplitResult, deadline: float) -> socket.socket:
         pool = ThreadPoolExecutor(1)  # A DNS lookup has no timeout of its own, so it runs in a thread.
@@ -89,7 +89,7 @@ def _final_status(reply: BufferedIOBase) -> int:
 
 
 @contextmanager
-def _cut_off(connection: socket.socket, deadline: float) -> Iterator[None]:
+def _close_at_deadline(connection: socket.socket, deadline: float) -> Iterator[None]:
     """Shut the connection down at the deadline, even if the receiver keeps sending a byte at a time."""
 
     def hang_up() -> None:
@@ -106,7 +106,7 @@ def _cut_off(connection: socket.socket, deadline: float) -> Iterator[None]:
             timer.cancel()
 
 
-def _in_words(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     match error:
         case socket.gaierror():
             return "The host's name was not found"

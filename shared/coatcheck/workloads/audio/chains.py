@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from types_boto3_scheduler import EventBridgeSchedulerClient
 
 
-class Tick(Model):
+class PollEvent(Model):
     """The event that a schedule sends to the poller."""
 
     group: str
@@ -39,7 +39,7 @@ class Progress(Model):
     crashes: int = 0
 
 
-class Chain(Tick):
+class Chain(PollEvent):
     poll_at: int
     joins: int
     progress: Progress = Progress()
@@ -84,24 +84,24 @@ class Chains:
         if chain := self.get(group):
             self._schedule(chain, chain.poll_at)
 
-    def advance(self, tick: Tick, progress: Progress, seconds: float) -> None:
+    def advance(self, poll_event: PollEvent, progress: Progress, seconds: float) -> None:
         # Create the schedule before updating the item. A crash in between then repeats a poll instead of ending the
         # chain.
-        following, due_at = tick.model_copy(update={"number": tick.number + 1}), int(time.time() + seconds)
+        following, due_at = poll_event.model_copy(update={"number": poll_event.number + 1}), int(time.time() + seconds)
         self._schedule(following, due_at)
         try:
             self.table.update(
-                _key(tick.group),
+                _key(poll_event.group),
                 "SET #number = :number, #pollAt = :due, #progress = :progress",
                 "#chainId = :id AND #number < :number",
                 number=following.number,
                 due=due_at,
                 progress=progress.to_dict(),
-                id=tick.chain_id,
+                id=poll_event.chain_id,
             )
         except ConditionFailed:
-            chain = self.get(tick.group)
-            if chain is None or chain.chain_id != tick.chain_id:  # The chain's last call ended meanwhile.
+            chain = self.get(poll_event.group)
+            if chain is None or chain.chain_id != poll_event.chain_id:  # The chain's last call ended meanwhile.
                 self._unschedule(following)
 
     def close_if_idle(self, group: str) -> bool:
@@ -124,12 +124,12 @@ class Chains:
                     self._unschedule(chain.model_copy(update={"number": number}))
         return True
 
-    def _schedule(self, tick: Tick, due_at: int) -> None:
+    def _schedule(self, poll_event: PollEvent, due_at: int) -> None:
         moment = datetime.fromtimestamp(max(due_at, time.time() + 1), UTC)
-        event = Tick(group=tick.group, chain_id=tick.chain_id, number=tick.number)
+        event = PollEvent(group=poll_event.group, chain_id=poll_event.chain_id, number=poll_event.number)
         with suppress(self.scheduler.exceptions.ConflictException):
             self.scheduler.create_schedule(
-                Name=self._name(tick),
+                Name=self._name(poll_event),
                 ScheduleExpression=f"at({moment:%Y-%m-%dT%H:%M:%S})",
                 FlexibleTimeWindow={"Mode": "OFF"},
                 ActionAfterCompletion="DELETE",
@@ -140,12 +140,12 @@ class Chains:
                 },
             )
 
-    def _unschedule(self, tick: Tick) -> None:
+    def _unschedule(self, poll_event: PollEvent) -> None:
         with suppress(self.scheduler.exceptions.ResourceNotFoundException):
-            self.scheduler.delete_schedule(Name=self._name(tick))
+            self.scheduler.delete_schedule(Name=self._name(poll_event))
 
-    def _name(self, tick: Tick) -> str:
-        return f"{self.target.name_prefix}{tick.chain_id}-{tick.number}"
+    def _name(self, poll_event: PollEvent) -> str:
+        return f"{self.target.name_prefix}{poll_event.chain_id}-{poll_event.number}"
 
 
 def _key(group: str) -> Item:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from coatcheck.model import Model
-from coatcheck.workloads.audio.models import Callback, Claim, Found
+from coatcheck.workloads.audio.models import Callback, DownloadTicket, ExportFiles
 from coatcheck.workloads.audio.provider import Gone, Paused, Provider, Rejected
 from coatcheck.workloads.audio.recordings import Recordings
 from coatcheck.workloads.audio.tokens import Waits
@@ -16,11 +16,11 @@ from coatcheck.workloads.audio.tokens import Waits
 log = logging.getLogger(__name__)
 
 
-class Order(Claim):
+class DownloadOrder(DownloadTicket):
     """The message on the download queue."""
 
     dialog_group_id: str
-    found: Found
+    found: ExportFiles
 
 
 def signature(body: bytes, secret: str) -> str:
@@ -31,7 +31,7 @@ class Downloaded(Model):
     outcome: Literal["recovered", "already_present"]
 
 
-def call_back(waits: Waits, callback: Callback) -> bool:
+def handle_callback(waits: Waits, callback: Callback) -> bool:
     """Resume the waiting execution. Return False, and change nothing, for a late, repeated or forged callback."""
     wait = waits.get("DOWNLOAD", callback.group, callback.job_id)
     if wait is None or not hmac.compare_digest(wait.ticket.encode(), callback.ticket.encode()):
@@ -50,11 +50,11 @@ class Downloader:
     provider: Provider
     recordings: Recordings
 
-    def fill(self, order: Order) -> None:
+    def download(self, order: DownloadOrder) -> None:
         """Download the order's recordings. Raise Paused if the order should be tried again later."""
         if self.waits.get("DOWNLOAD", order.group, order.job_id) is None:
             return  # The job has already ended.
-        arrived = self.recordings.of(order.dialog_group_id, ours_too=False)
+        arrived = self.recordings.of(order.dialog_group_id, include_recovered=False)
         is_whole = all(file.name in arrived for file in order.found.recordings)
         wanted = [] if is_whole else order.found.recordings
         callback = Callback(**order.to_dict(), outcome="recovered" if wanted else "already_present")
@@ -72,4 +72,4 @@ class Downloader:
                     self.recordings.put(file.name, audio)
         except (Gone, Rejected):
             callback = callback.model_copy(update={"outcome": "failed"})
-        call_back(self.waits, callback)
+        handle_callback(self.waits, callback)

@@ -57,7 +57,7 @@ class File(Model):
     sha256: str
 
 
-class Found(Model):
+class ExportFiles(Model):
     """A call's files in an export that is ready."""
 
     export_id: str
@@ -65,13 +65,13 @@ class Found(Model):
     records: list[File]
 
 
-class Claim(Model):
+class DownloadTicket(Model):
     group: Name
     job_id: Name
     ticket: str = Field(max_length=200)
 
 
-class Callback(Claim):
+class Callback(DownloadTicket):
     outcome: Literal["recovered", "already_present", "failed"] = "recovered"
 
 

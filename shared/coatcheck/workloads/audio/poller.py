@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from coatcheck.logs import best_effort
 from coatcheck.storage.table import Table, Write
 from coatcheck.storage.table_keys import key
-from coatcheck.workloads.audio.chains import Chain, Chains, Progress, Tick
-from coatcheck.workloads.audio.models import HOUR, Bounds, File, Found
+from coatcheck.workloads.audio.chains import Chain, Chains, PollEvent, Progress
+from coatcheck.workloads.audio.models import HOUR, Bounds, ExportFiles, File
 from coatcheck.workloads.audio.provider import MAX_RANGE_SECONDS, Export, Gone, Paused, Provider, Rejected, call_of
 from coatcheck.workloads.audio.tokens import Wait, Waits, partition
 
 log = logging.getLogger(__name__)
 
-_OURS = "coatcheck-"
+_EXPORT_PREFIX = "coatcheck-"
 _REUSE_SECONDS = 20 * HOUR  # The provider keeps an export for a day.
 _MAX_CRASHES = 3
 
@@ -29,27 +29,27 @@ class Poller:
     bounds: Bounds
     alert: Callable[[str, str], None]
 
-    def poll(self, tick: Tick) -> None:
-        if chain := self._current(tick):
+    def poll(self, poll_event: PollEvent) -> None:
+        if chain := self._current(poll_event):
             try:
                 progress, seconds = self._advance(chain)
             except Paused as pause:  # This does not count as a poll. Each call's own timeout limits the wait.
                 progress, seconds = chain.progress, max(pause.seconds, self.bounds.pause_seconds)
             except (Rejected, Gone):
-                progress, seconds = self._give_up(chain, "ProviderRejected"), self.bounds.gather_seconds
-            self._go_on(tick, progress, seconds)
+                progress, seconds = self._fail_calls(chain, "ProviderRejected"), self.bounds.gather_seconds
+            self._schedule_next(poll_event, progress, seconds)
             export = progress.export or chain.progress.export
             log.info("Polled", extra={"export_id": export and export.id, "polls": progress.polls})
             with best_effort("Overdue calls were not reported"):
-                self._report_overdue(tick.group)
+                self._report_overdue(poll_event.group)
 
-    def after_crash(self, tick: Tick) -> None:
+    def after_crash(self, poll_event: PollEvent) -> None:
         """Schedule the next poll after Lambda gave up on one, because the crashed poll could not."""
-        if chain := self._current(tick):
+        if chain := self._current(poll_event):
             progress = chain.progress.model_copy(update={"crashes": chain.progress.crashes + 1})
             if progress.crashes >= _MAX_CRASHES:
-                progress = self._give_up(chain, "PollerCrashed")
-            self._go_on(tick, progress, self.bounds.pause_seconds)
+                progress = self._fail_calls(chain, "PollerCrashed")
+            self._schedule_next(poll_event, progress, self.bounds.pause_seconds)
 
     def _report_overdue(self, group: str) -> None:
         """Alert the operator once for each overdue call, with one message for the group."""
@@ -61,32 +61,32 @@ class Poller:
             for wait in overdue:
                 self.waits.mark_overdue(wait)
 
-    def _current(self, tick: Tick) -> Chain | None:
-        chain = self.chains.get(tick.group)
-        if chain and chain.chain_id == tick.chain_id and chain.number <= tick.number:
+    def _current(self, poll_event: PollEvent) -> Chain | None:
+        chain = self.chains.get(poll_event.group)
+        if chain and chain.chain_id == poll_event.chain_id and chain.number <= poll_event.number:
             return chain
         log.info("A repeated or outdated poll was ignored")
         return None
 
-    def _go_on(self, tick: Tick, progress: Progress, seconds: float) -> None:
-        if not self.chains.close_if_idle(tick.group):
-            self.chains.advance(tick, progress, seconds)
+    def _schedule_next(self, poll_event: PollEvent, progress: Progress, seconds: float) -> None:
+        if not self.chains.close_if_idle(poll_event.group):
+            self.chains.advance(poll_event, progress, seconds)
 
     def _advance(self, chain: Chain) -> tuple[Progress, float]:
         """Return the chain's new progress, and the seconds until its next poll."""
         progress = self._check_export(chain)
-        unserved = self._serve(chain.group)
+        unserved = self._resume_from_ready_exports(chain.group)
         if progress.export is None and unserved:
             start = min(wait.hour for wait in unserved)
             end = max(wait.hour for wait in unserved if wait.hour < start + MAX_RANGE_SECONDS) + HOUR
-            name = f"{_OURS}{chain.chain_id}-{progress.exports}"
+            name = f"{_EXPORT_PREFIX}{chain.chain_id}-{progress.exports}"
             try:
                 export = self.provider.create_export(chain.group, name, start, end)
             except Rejected:  # The provider may have refused only the oldest hour, so fail just those calls.
                 oldest = Export(id="", name=name, start=start, end=start + HOUR)
-                return self._give_up(chain, "ProviderRejected", oldest), 1
+                return self._fail_calls(chain, "ProviderRejected", oldest), 1
             # A group runs one export at a time. Follow it if any of our chains started it, and otherwise wait.
-            if export.name.startswith(_OURS):
+            if export.name.startswith(_EXPORT_PREFIX):
                 progress = Progress(export=export, exports=progress.exports)
         waiting = progress.export or unserved
         return progress, self.bounds.wait_before(progress.polls) if waiting else self.bounds.gather_seconds
@@ -101,14 +101,14 @@ class Poller:
                 self.table.put(Write(ready | export.to_dict() | {"ttl": int(time.time() + _REUSE_SECONDS)}))
                 return Progress(exports=chain.progress.exports + 1)
             case "failed":
-                return self._give_up(chain, "ExportFailed", export)
+                return self._fail_calls(chain, "ExportFailed", export)
             case "expired":
-                return self._give_up(chain, "ExportExpired", export)
+                return self._fail_calls(chain, "ExportExpired", export)
             case "running" if polls >= self.bounds.max_polls:
-                return self._give_up(chain, "ExportTimedOut", export)
+                return self._fail_calls(chain, "ExportTimedOut", export)
         return Progress(export=export, polls=polls, exports=chain.progress.exports)
 
-    def _serve(self, group: str) -> list[Wait]:
+    def _resume_from_ready_exports(self, group: str) -> list[Wait]:
         """Resume the calls that a ready export covers, and return the others."""
         waiting = list(self.waits.for_export(group))
         values = {"group": partition(group), "ready": "READY#"}
@@ -118,13 +118,13 @@ class Poller:
             if not covered or item["ttl"] <= time.time():
                 continue
             try:
-                served = self._hand_out(group, export, covered)
+                served = self._resume_calls(group, export, covered)
                 waiting = [wait for wait in waiting if wait.job_id not in served]
             except Gone:
                 self.table.delete(key(item["PK"], item["SK"]))
         return waiting
 
-    def _hand_out(self, group: str, export: Export, waits: list[Wait]) -> set[str]:
+    def _resume_calls(self, group: str, export: Export, waits: list[Wait]) -> set[str]:
         """List the export's files once, and resume or fail each call. Return the ids of those jobs."""
         files: dict[str, list[File]] = {wait.call_id: [] for wait in waits}
         for file in self.provider.files(group, export.id):
@@ -134,7 +134,7 @@ class Poller:
             recordings = [file for file in files[wait.call_id] if file.name.endswith(".wav")]
             records = [file for file in files[wait.call_id] if file.name.endswith(".json")]
             if recordings:
-                self.waits.succeed(wait, Found(export_id=export.id, recordings=recordings, records=records))
+                self.waits.succeed(wait, ExportFiles(export_id=export.id, recordings=recordings, records=records))
             elif export.requested_at < min(wait.since, wait.hour + 2 * HOUR):
                 continue  # The call may have been in progress during that export, so it needs a new one.
             else:
@@ -144,7 +144,7 @@ class Poller:
             log.info("Call served", extra=ids)
         return served
 
-    def _give_up(self, chain: Chain, error: str, export: Export | None = None) -> Progress:
+    def _fail_calls(self, chain: Chain, error: str, export: Export | None = None) -> Progress:
         """Fail the calls that `export` covers, or every waiting call if no export is given."""
         log.warning("Calls are failed: %s", error)
         for wait in list(self.waits.for_export(chain.group)):

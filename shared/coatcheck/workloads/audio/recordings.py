@@ -9,7 +9,7 @@ from coatcheck.workloads.audio.models import Recording
 if TYPE_CHECKING:
     from types_boto3_s3 import S3Client
 
-_OURS = {"source": "coatcheck"}
+_RECOVERED_METADATA = {"source": "coatcheck"}
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Recordings:
     bucket: str
     prefix: str
 
-    def of(self, call_id: str, *, ours_too: bool) -> dict[str, Recording]:
+    def of(self, call_id: str, *, include_recovered: bool) -> dict[str, Recording]:
         """Return a call's recordings by file name.
 
         Files that we recovered do not prove that the call is complete, because that run may have failed halfway.
@@ -30,12 +30,16 @@ class Recordings:
                 digest = hashlib.sha256()
                 for chunk in stored["Body"].iter_chunks(1 << 20):
                     digest.update(chunk)
-                if ours_too or stored["Metadata"] != _OURS:
+                if include_recovered or stored["Metadata"] != _RECOVERED_METADATA:
                     recording = Recording(key=entry["Key"], bytes=entry["Size"], sha256=digest.hexdigest())
                     found[entry["Key"].removeprefix(self.prefix)] = recording
         return found
 
     def put(self, name: str, audio: IO[bytes]) -> None:
         self.s3.put_object(
-            Bucket=self.bucket, Key=self.prefix + name, Body=audio, ContentType="audio/wav", Metadata=_OURS
+            Bucket=self.bucket,
+            Key=self.prefix + name,
+            Body=audio,
+            ContentType="audio/wav",
+            Metadata=_RECOVERED_METADATA,
         )

@@ -15,8 +15,8 @@ from coatcheck.jobs.store import JobStore
 from coatcheck.jobs.transitions import Refused
 from coatcheck.model import Model
 from coatcheck.workloads.audio.chains import Chains
-from coatcheck.workloads.audio.downloads import Downloaded, Order
-from coatcheck.workloads.audio.models import AudioResult, Bounds, Call, Dialog, Found, Metadata
+from coatcheck.workloads.audio.downloads import Downloaded, DownloadOrder
+from coatcheck.workloads.audio.models import AudioResult, Bounds, Call, Dialog, ExportFiles, Metadata
 from coatcheck.workloads.audio.provider import Provider
 from coatcheck.workloads.audio.recordings import Recordings
 from coatcheck.workloads.audio.tokens import Wait, WaitKind, Waits
@@ -47,11 +47,11 @@ class Dialogs(Model):
     dialogs: list[Dialog]
 
 
-class Run(Event):
+class ExecutionState(Event):
     """An execution's state, which grows from task to task."""
 
     call: Call | None = None
-    found: Found | None = None
+    found: ExportFiles | None = None
     fetched: tuple[Dialogs, Downloaded] | None = None
     error: dict[str, str | None] | None = None
 
@@ -65,11 +65,11 @@ class Steps:
     recordings: Recordings
     provider: Provider
     bounds: Bounds
-    send_order: Callable[[Order], None]
+    send_order: Callable[[DownloadOrder], None]
     count_outcome: Callable[[str, float], None]
     """Takes the outcome, and the seconds since the call was reported."""
 
-    def begin(self, run: Run) -> Run:
+    def begin(self, run: ExecutionState) -> ExecutionState:
         """Claim the job. The returned state has `call` only if the audio must be recovered."""
         lease = Lease(dispatch=run.dispatch, request_id="execution")
         with suppress(Refused):
@@ -80,25 +80,25 @@ class Steps:
                 return run.model_copy(update={"call": call})
         return run
 
-    def await_export(self, run: Run, token: str) -> None:
+    def await_export(self, run: ExecutionState, token: str) -> None:
         wait = self._wait(run, "EXPORT", token)
         self.chains.join(wait.group, self.bounds.gather_seconds)
-        self._enter(run, wait, "exporting", 20)
+        self._report_stage(run, wait, "exporting", 20)
 
-    def fetch_metadata(self, run: Run) -> Dialogs:
+    def fetch_metadata(self, run: ExecutionState) -> Dialogs:
         call, found = _required(run.call), _required(run.found)
         return Dialogs(dialogs=[self.provider.dialog(call.group, found.export_id, file) for file in found.records])
 
-    def await_download(self, run: Run, token: str) -> None:
+    def await_download(self, run: ExecutionState, token: str) -> None:
         wait = self._wait(run, "DOWNLOAD", token)
-        if self._enter(run, wait, "downloading", 70):
+        if self._report_stage(run, wait, "downloading", 70):
             claim = {"group": wait.group, "job_id": wait.job_id, "ticket": wait.ticket}
-            self.send_order(Order(**claim, dialog_group_id=wait.call_id, found=_required(run.found)))
+            self.send_order(DownloadOrder(**claim, dialog_group_id=wait.call_id, found=_required(run.found)))
 
-    def finish(self, run: Run) -> None:
+    def finish(self, run: ExecutionState) -> None:
         """Check that every recording in the export is really in the bucket, then complete the job."""
         call, found, (fetched, downloaded) = _required(run.call), _required(run.found), _required(run.fetched)
-        stored = self.recordings.of(call.dialog_group_id, ours_too=True)
+        stored = self.recordings.of(call.dialog_group_id, include_recovered=True)
         # A recording that the provider delivered itself may differ from the export's copy.
         exact = downloaded.outcome == "recovered"
         if not all(f.name in stored and (stored[f.name].sha256 == f.sha256 or not exact) for f in found.recordings):
@@ -108,8 +108,8 @@ class Steps:
         with suppress(Refused):
             self._complete(self._job(run), result)
 
-    def end(self, run: Run) -> None:
-        """Handle any error by failing the job, unless the provider delivered the audio while we waited for the export."""
+    def end(self, run: ExecutionState) -> None:
+        """Fail the job after any error, unless the provider delivered the audio while we waited for the export."""
         with suppress(Refused):
             if run.call and not run.found and self._complete_if_arrived(self._job(run), run.call):
                 return
@@ -118,7 +118,7 @@ class Steps:
             fault = "DownloadTimedOut" if run.found else "ExportTimedOut"
         self._fail(run, fault if fault in _FAULTS else "WorkerError")
 
-    def _wait(self, run: Run, kind: WaitKind, token: str) -> Wait:
+    def _wait(self, run: ExecutionState, kind: WaitKind, token: str) -> Wait:
         call = _required(run.call)
         wait = Wait(
             kind=kind,
@@ -134,7 +134,7 @@ class Steps:
         self.waits.add(wait)
         return wait
 
-    def _enter(self, run: Run, wait: Wait, stage: str, progress: int) -> bool:
+    def _report_stage(self, run: ExecutionState, wait: Wait, stage: str, progress: int) -> bool:
         """Report the new stage, once the `Wait` is stored.
 
         If the job has ended, the stream's cleanup may have run before the `Wait` existed. Remove it here and return
@@ -149,7 +149,7 @@ class Steps:
         return True
 
     def _complete_if_arrived(self, job: Job, call: Call) -> bool:
-        if arrived := list(self.recordings.of(call.dialog_group_id, ours_too=False).values()):
+        if arrived := list(self.recordings.of(call.dialog_group_id, include_recovered=False).values()):
             result = AudioResult(outcome="already_present", recordings=arrived, metadata=Metadata(**dict(call)))
             self._complete(job, result)
         return bool(arrived)
@@ -158,14 +158,14 @@ class Steps:
         self._attempt(job).complete(result)
         self.count_outcome(result.outcome, self.store.now() - job.created_at)
 
-    def _fail(self, run: Run, fault: str) -> NoReturn:
+    def _fail(self, run: ExecutionState, fault: str) -> NoReturn:
         message, retriable = _FAULTS[fault]
         with suppress(Refused):
             self._attempt(self._job(run)).fail(JobError(type=fault, message=message, retriable=retriable))
             log.warning("Job failed", extra={"error_type": fault})
         raise CallFailed(fault)
 
-    def _job(self, run: Run) -> Job:
+    def _job(self, run: ExecutionState) -> Job:
         return self.store.existing(run.job_id)
 
     def _attempt(self, job: Job) -> Attempt:

@@ -4,12 +4,12 @@ import logging
 
 from coatcheck.workload import PermanentError, RunningJob
 from coatcheck.workloads.yard import zones
-from coatcheck.workloads.yard.matching import match, ranked, usual_wishes
+from coatcheck.workloads.yard.matching import default_wishes, match, ranked
 from coatcheck.workloads.yard.models import Conditions, Place, Recommendation, Yard, YardRequest, YardResult
 from coatcheck.workloads.yard.photo import UnreadablePhoto, prepare_photo
 from coatcheck.workloads.yard.plants import Plant, merged
 from coatcheck.workloads.yard.site import Site
-from coatcheck.workloads.yard.vision import describe_yard, ending
+from coatcheck.workloads.yard.vision import describe_yard, permanent_error
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,9 @@ def run(request: YardRequest, job: RunningJob) -> YardResult:
     place = request.resolved_place
     assert place, "set at the submit"
     job.report("analyzing", 10)
-    yard, analyzed_by = (_as_told(request.conditions), "caller") if request.conditions else _as_seen(job, place)
+    yard, analyzed_by = (
+        (_from_conditions(request.conditions), "caller") if request.conditions else _from_photo(job, place)
+    )
     recommendations, notes = _recommend(yard, place, request, job) if yard.is_valid_yard_photo else ([], [])
     return YardResult(
         **dict(yard),
@@ -35,7 +37,7 @@ def run(request: YardRequest, job: RunningJob) -> YardResult:
     )
 
 
-def _as_told(conditions: Conditions) -> Yard:
+def _from_conditions(conditions: Conditions) -> Yard:
     soil = f" on {conditions.soil} soil" if conditions.soil not in (None, "unknown") else ""
     size = f"a {conditions.size} yard" if conditions.size else "a yard, taken to be of medium size,"
     return Yard(
@@ -44,13 +46,13 @@ def _as_told(conditions: Conditions) -> Yard:
         yard_size=conditions.size or "medium",
         overall_sun_exposure=conditions.sun,
         estimated_soil_type=conditions.soil or "unknown",
-        recommended_plant_types=usual_wishes(conditions.sun),
+        recommended_plant_types=default_wishes(conditions.sun),
     )
 
 
-def _as_seen(job: RunningJob, place: Place) -> tuple[Yard, str]:
+def _from_photo(job: RunningJob, place: Place) -> tuple[Yard, str]:
     if job.claude is None:  # Claude was switched off after the job was accepted.
-        raise ending("setup")
+        raise permanent_error("setup")
     if (upload := job.upload()) is None:
         raise PermanentError("PhotoUnavailable", "Unable to retrieve photo", retriable=True)
     try:
@@ -75,7 +77,7 @@ def _recommend(
 
     notes, wishes = [], yard.recommended_plant_types
     picks = match(candidates, wishes, site)
-    if not picks and (picks := match(candidates, usual_wishes(site.light), site)):
+    if not picks and (picks := match(candidates, default_wishes(site.light), site)):
         notes.append(
             "No plant matched the kinds suggested for this yard, so these are popular ones for its zone and light."
         )

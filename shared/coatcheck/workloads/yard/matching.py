@@ -6,7 +6,7 @@ from coatcheck.workloads.yard.models import Category, Recommendation, Wish, Zone
 from coatcheck.workloads.yard.plants import Light, Plant, PlantType
 from coatcheck.workloads.yard.site import Site
 
-MOST = 10
+MAX_RECOMMENDATIONS = 10
 _PER_WISH = 3
 
 _USUAL_ROLES: dict[PlantType, tuple[Category, str]] = {
@@ -21,7 +21,7 @@ _USUAL_ROLES: dict[PlantType, tuple[Category, str]] = {
 }
 
 
-def usual_wishes(light: Light) -> list[Wish]:
+def default_wishes(light: Light) -> list[Wish]:
     """Suggest one plant of each type, for a yard without a photo."""
     return [
         Wish(category=category, plant_type=kind, light_requirement=light, reason=reason)
@@ -32,7 +32,7 @@ def usual_wishes(light: Light) -> list[Wish]:
 def ranked(plants: Iterable[Plant], site: Site, stocked: Collection[str] = ()) -> list[Plant]:
     """Return the plants that suit the site, the best first. Plants that the nursery stocks come before the rest."""
     suited = filter(site.suits, plants)
-    return sorted(suited, key=lambda plant: (plant.plant_id not in stocked, -site.merit(plant), plant.common_name))
+    return sorted(suited, key=lambda plant: (plant.plant_id not in stocked, -site.score(plant), plant.common_name))
 
 
 def match(candidates: Sequence[Plant], wishes: Sequence[Wish], site: Site) -> list[Recommendation]:
@@ -49,7 +49,7 @@ def match(candidates: Sequence[Plant], wishes: Sequence[Wish], site: Site) -> li
             and wish.light_requirement in plant.light
             and plant.genus not in chosen
         )
-        if len(chosen) < MOST and (plant := next(fitting, None)):
+        if len(chosen) < MAX_RECOMMENDATIONS and (plant := next(fitting, None)):
             chosen[plant.genus] = _recommendation(plant, wish, site)
     categories = [wish.category for wish in wishes]
     return sorted(chosen.values(), key=lambda recommendation: categories.index(recommendation.category))
@@ -60,22 +60,22 @@ def _recommendation(plant: Plant, wish: Wish, site: Site) -> Recommendation:
         **plant.model_dump(by_alias=False),
         plant_id=plant.plant_id,
         category=wish.category,
-        reason=f"{wish.reason.strip().rstrip('.')}. {_virtues(plant, wish, site)}".lstrip(". "),
+        reason=f"{wish.reason.strip().rstrip('.')}. {_why_it_fits(plant, wish, site)}".lstrip(". "),
         mature_size=f"{_length(plant.height_feet)} tall, {_length(plant.spread_feet)} wide",
         hardiness_zones=ZoneRange(min=plant.zone_min, max=plant.zone_max),
-        native=site.is_home_to(plant),
+        native=site.is_native(plant),
     )
 
 
-def _virtues(plant: Plant, wish: Wish, site: Site) -> str:
-    virtues = [
+def _why_it_fits(plant: Plant, wish: Wish, site: Site) -> str:
+    reasons = [
         f"{'grows for one season' if plant.plant_type == 'annual' else 'is hardy'} in zone {site.zone}",
         f"does well in {wish.light_requirement.replace('_', ' ')}",
         *([f"takes {site.soil} soil"] if site.soil in plant.soil else []),
         *(["needs little water"] if plant.water_needs == "low" else []),
         *([f"is native to {site.state}"] if site.state in plant.native_in else []),
     ]
-    return f"{plant.common_name} {', '.join(virtues[:-1])} and {virtues[-1]}."
+    return f"{plant.common_name} {', '.join(reasons[:-1])} and {reasons[-1]}."
 
 
 def _length(feet: float) -> str:

@@ -68,7 +68,7 @@ def _prepare(content: bytes) -> bytes:
     # Decode a JPEG at 1/2, 1/4 or 1/8 scale if that is still at least `size`. This saves most of the time.
     drafted = image.draft(None, size)
     image.load()
-    turn, profile = _turn(image), _profile(image)
+    turn, profile = _orientation_fix(image), _profile(image)
 
     # Each step rebinds `image`, which frees the pixels of the step before.
     image = _resizable(image)
@@ -112,7 +112,7 @@ def _jpeg_kind(jpeg: bytes, channels: int) -> str:
     raise UnreadablePhoto("damaged or incomplete image")
 
 
-def _turn(image: Image.Image) -> Image.Transpose | None:
+def _orientation_fix(image: Image.Image) -> Image.Transpose | None:
     # `exif_transpose` is not used, because it writes the EXIF data back and fails on unusual tags.
     # A HEIC is turned by its decoder, and pillow-heif resets the tag.
     with suppress(Exception):

@@ -75,9 +75,9 @@ def merged(built_in: list[Plant], stock: list[Plant]) -> list[Plant]:
         by_species[plant.species].append(plant)
 
     def with_warnings(plant: Plant) -> Plant:
-        kin = [plant, *by_species[plant.species]]
-        toxic = {"toxicity": "toxic"} if any(other.toxicity == "toxic" for other in kin) else {}
-        invasive_in = [state for other in kin for state in other.invasive_in]
+        same_species = [plant, *by_species[plant.species]]
+        toxic = {"toxicity": "toxic"} if any(other.toxicity == "toxic" for other in same_species) else {}
+        invasive_in = [state for other in same_species for state in other.invasive_in]
         return plant.model_copy(update={"invasive_in": invasive_in, **toxic})
 
     return list({plant.plant_id: plant for plant in [*built_in, *map(with_warnings, stock)]}.values())

@@ -38,17 +38,17 @@ class Site:
     def has_climate_for(self, plant: Plant) -> bool:
         return rank(plant.zone_min) <= rank(self.zone) <= rank(plant.zone_max)
 
-    def is_home_to(self, plant: Plant) -> bool:
+    def is_native(self, plant: Plant) -> bool:
         return self._among(plant.native_in)
 
-    def merit(self, plant: Plant) -> float:
+    def score(self, plant: Plant) -> float:
         # Natives score less when the state is unknown, because they may be native to the opposite coast.
-        native = self.is_home_to(plant) * (3 if self.state else 1)
-        thirst = 1.5 * (self.arid and plant.water_needs != "low")
+        native = self.is_native(plant) * (3 if self.state else 1)
+        water_penalty = 1.5 * (self.arid and plant.water_needs != "low")
         from_dry_land = bool(plant.native_in) and set(plant.native_in) <= _DESERT
         too_humid = 4 * (from_dry_land and not self.arid and self.state not in plant.native_in)
         at_its_limit = plant.plant_type != "annual" and self.zone in (plant.zone_min, plant.zone_max)
-        return plant.popularity + native - thirst - too_humid - at_its_limit - 0.5 * bool(plant.invasive_in)
+        return plant.popularity + native - water_penalty - too_humid - at_its_limit - 0.5 * bool(plant.invasive_in)
 
     def _among(self, states: list[str]) -> bool:
         """Whether the yard's state is in the list. An unknown state matches any list that is not empty."""

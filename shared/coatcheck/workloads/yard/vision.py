@@ -32,7 +32,7 @@ not describe people, house numbers or licence plates.
   in mind, and reason is one sentence that names that spot."""
 
 _BUSY = ("ClaudeBusy", "Service is busy. Please try again.", True)
-_ENDINGS: dict[Fault, tuple[str, str, bool]] = {
+_ERRORS: dict[Fault, tuple[str, str, bool]] = {
     "timeout": ("ClaudeTimeout", "Analysis timed out. Please try again.", True),
     "busy": _BUSY,
     "down": _BUSY,
@@ -63,12 +63,12 @@ def describe_yard(claude: Claude, jpeg: bytes, zone: str, seconds: float) -> Yar
     try:
         seen = claude.ask(Sighting, _INSTRUCTIONS, content, seconds=seconds)
     except ClaudeError as error:
-        raise ending(error.fault) from None
+        raise permanent_error(error.fault) from None
     if seen.is_valid_yard_photo or seen.invalid_photo_reason:
         return seen
     return seen.model_copy(update={"invalid_photo_reason": "This does not look like a photo of a yard."})
 
 
-def ending(fault: Fault) -> PermanentError:
-    kind, message, retriable = _ENDINGS[fault]
+def permanent_error(fault: Fault) -> PermanentError:
+    kind, message, retriable = _ERRORS[fault]
     return PermanentError(kind, message, retriable=retriable)

@@ -8,7 +8,7 @@ const SUN = { full_sun: "Full sun", partial_shade: "Partial shade", full_shade: 
 const SOIL = { unknown: "Not sure", clay: "Clay", sandy: "Sandy", loamy: "Loamy", silty: "Silty", rocky: "Rocky" };
 const SIZE = { small: "Small", medium: "Medium", large: "Large" };
 
-/** Removes itself if the browser cannot show the format, as most cannot HEIC. */
+/** The image removes itself if the browser cannot show its format. Most browsers cannot show HEIC. */
 export function picture(photo, signal) {
   const src = URL.createObjectURL(photo);
   signal.addEventListener("abort", () => URL.revokeObjectURL(src));

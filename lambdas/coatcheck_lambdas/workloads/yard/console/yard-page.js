@@ -7,7 +7,7 @@ import { yardForm } from "./yard-form.js";
 import { yardResult } from "./yard-result.js";
 
 const POLL_SECONDS = 2;
-const PATIENCE_SECONDS = 120;
+const TIMEOUT_SECONDS = 120;
 const STARTING = "Starting analysis...";
 const STAGES = { analyzing: "Analyzing your yard...", matching: "Finding perfect plants for your zone..." };
 const TOO_LONG = "Analysis is taking longer than expected. Please try again.";
@@ -44,7 +44,7 @@ async function yardPage({ id, workloads, signal, show, reload }) {
     try {
       const { photo, conditions, zipCode, avoidToxic } = values;
       const subject = photo ? { photoKey: await upload(photo, uploading) } : { conditions };
-      // Not aborted: only its answer says which job to cancel.
+      // This request is never aborted, because we need its job id to cancel the job.
       const started = await post("api/v1/analyses", { ...subject, zipCode, avoidToxic });
       await keep(started.id, values);
       if (stop.signal.aborted) await cancel(started.id);
@@ -57,22 +57,22 @@ async function yardPage({ id, workloads, signal, show, reload }) {
 
   if (!job) return;
   const retryButton = task("Retry", async () => {
-    await cancel(id); // after a timeout it is still open, and may even have completed
+    await cancel(id); // After a timeout the job is still open, or may have completed.
     if ((await read(id, signal)).status === "COMPLETED") reload();
     else go(`yard/${await retry(id)}`);
   }, outlet, ".primary");
 
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), PATIENCE_SECONDS * 1000);
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), TIMEOUT_SECONDS * 1000);
   try {
     const update = isOpen(job) && busy(() => cancel(id).then(reload));
     const onChange = ({ status: state, stage, progress: done }) => update(state === "PENDING" ? STARTING : (STAGES[stage] ?? STAGES.analyzing), done);
-    const ended = await watch(job, { seconds: POLL_SECONDS, signal: AbortSignal.any([signal, patience.signal]), onChange });
+    const ended = await watch(job, { seconds: POLL_SECONDS, signal: AbortSignal.any([signal, timeout.signal]), onChange });
     if (ended.status === "COMPLETED") await showResult(ended);
     else if (ended.error) idle(problem(ended.error.message, retryButton));
     else idle(h("div.card.progress", h("p", { role: "status" }, "The analysis was cancelled."), actions(retryButton)));
   } catch (error) {
-    idle(problem(patience.signal.aborted ? TOO_LONG : error.message, retryButton));
+    idle(problem(timeout.signal.aborted ? TOO_LONG : error.message, retryButton));
   } finally {
     clearTimeout(timer);
   }
