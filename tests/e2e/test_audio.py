@@ -87,10 +87,8 @@ def test_audio_that_is_already_there_needs_no_export(calls):
 
 
 def test_calls_of_a_group_share_one_export_and_so_does_a_late_one(calls):
-    calls.provider.intercept = lambda method, path: (
-        429,
-        {},
-    )  # Throttle the poller until every call has joined the chain.
+    # Throttle the poller until every call has joined the chain.
+    calls.provider.intercept = lambda method, path: (429, {})
     first, *others = [new_call("shared", hours_ago=hours) for hours in (4, 3, 2)]
     job_ids = [calls.post(call) for call in (first, *others)]
     for job_id in job_ids:

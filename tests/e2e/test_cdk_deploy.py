@@ -64,7 +64,7 @@ def test_job_outlives_a_second_deploy_that_adds_a_workload(emulator, tmp_path):
     # The bootstrap's policy for this bucket insists on TLS, which the emulator does not speak.
     Deployment.local(aws_url).client("s3").delete_bucket_policy(Bucket=_ASSET_BUCKET)
     first = deploy("probe")
-    process.stdin.write(json.dumps(first.outputs).encode() + b"\n")  # opens the API's port
+    process.stdin.write(json.dumps([first.outputs, []]).encode() + b"\n")  # This opens the API's port.
     headers = {"Authorization": f"Bearer {first.keys.create('acme')}"}
     with httpx.Client(base_url=api_url, headers=headers, timeout=60, trust_env=False) as http:
         jobs = [run_job("in the table"), run_job("in the bucket" * 5000)]

@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -12,18 +11,14 @@ from pathlib import Path
 import pytest
 
 from coatcheck_cli.workloads.text.demo import SURVEY
+from manual import examples, write_example_files
 
-DOCS = Path(__file__).parents[2] / "docs"
 RUNNERS = {
     "sh": ["bash", "-euo", "pipefail", "-c"],
     "js": ["node", "--input-type=module", "--eval"],
     "python": [sys.executable, "-c"],
 }
 ANSWERS = [item["sentence"] for item in json.loads(SURVEY.read_text())["baseline"]]
-
-
-def examples(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (DOCS / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
 def environment(**variables):
@@ -60,10 +55,7 @@ def test_examples_do_what_the_page_says(stack, tmp_path, page, language, shows):
 
 def test_new_workload_needs_one_folder_and_one_line(tmp_path):
     page = "add-a-workload.md"
-    for code in examples(page, "python"):
-        file = tmp_path / code.splitlines()[0].removeprefix("# ")
-        file.parent.mkdir(exist_ok=True)
-        file.write_text(code)
+    write_example_files(page, tmp_path)
     start, submit = examples(page, "sh")
     command = [*shlex.split(start), "--port", "0"]  # the usual port may be taken
     with subprocess.Popen(command, cwd=tmp_path, env=environment(), stdout=subprocess.PIPE, text=True) as up:
