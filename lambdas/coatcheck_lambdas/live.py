@@ -34,12 +34,12 @@ def _answer(connection: str, message: str) -> None:
     job_id = None
     try:
         request = parse(Subscribe, message.encode(errors="replace"))
-        if JOB_ID.fullmatch(request.job_id):  # anything else is the client's own text
+        if JOB_ID.fullmatch(request.job_id):  # Anything else is the client's text, and must not be logged.
             logger.append_keys(job_id=(job_id := request.job_id))
         live().subscribe(connection, request.job_id)
         logger.info("Subscribed")
     except ApiError as error:
-        live().refuse(connection, error, job_id)
+        live().send_error(connection, error, job_id)
     except Exception as error:
         logger.error("The subscription failed", extra=without_text(error))
-        live().refuse(connection, InternalError(OUR_FAULT), job_id)
+        live().send_error(connection, InternalError(OUR_FAULT), job_id)

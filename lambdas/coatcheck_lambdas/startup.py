@@ -1,4 +1,4 @@
-"""What makes a cold start cheaper."""
+"""Speeds up cold starts."""
 
 import gc
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def loading() -> Iterator[None]:
-    """Imports and SDK clients make many objects that live for good, which the collector need never walk."""
+def gc_paused() -> Iterator[None]:
+    """Pause garbage collection, then exempt the new objects from it. Modules and SDK clients are never freed."""
     gc.disable()
     try:
         yield

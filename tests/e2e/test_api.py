@@ -37,7 +37,7 @@ def test_large_result_is_served_by_its_link(stack):
     assert httpx.get(job["resultUrl"], trust_env=False).json()["text"] == "αβ" * 2_000_000
 
 
-def test_gateway_words_its_own_errors_as_ours_and_answers_preflights(stack):
+def test_gateway_errors_have_our_format_and_preflights_are_answered(stack):
     reply = stack.http.get("/no/such/route")
     assert (reply.status_code, reply.json()["error"]) == (404, "NotFound")
     assert reply.headers["Access-Control-Allow-Origin"] == "*"
@@ -61,7 +61,7 @@ def test_keys_are_created_listed_and_revoked_from_the_command_line(stack):
 
 def test_schemathesis_finds_no_server_error_and_no_undocumented_reply(stack, tmp_path):
     key = stack.deployment.keys.create("fuzzer", per_minute=10_000)
-    # Left out: the probe, which crashes when told to.
+    # The probe workload is left out, because it crashes on request.
     checks = (
         "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth"
     )

@@ -11,7 +11,7 @@ import pytest
 from uv import find_uv_bin
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ("shared/coatcheck", "lambdas/coatcheck_lambdas", "infra/coatcheck_infra")
+PACKAGES = ("shared/coatcheck", "lambdas/coatcheck_lambdas", "infra/coatcheck_infra", "infra/coatcheck_cli")
 
 
 def call(*command, cwd):
@@ -35,7 +35,7 @@ def install(requirement, folder):
 
 
 def lend_bytecode(site):
-    """Compiling CDK again is most of a first start. Python passes over a file that does not match its source."""
+    """Reuse our bytecode, because compiling CDK is slow. Python ignores a file that does not match its source."""
     ours = Path(sysconfig.get_path("purelib"))
     for source in site.rglob("*.py"):
         compiled = source.parent.relative_to(site) / "__pycache__" / f"{source.stem}.{sys.implementation.cache_tag}.pyc"
@@ -75,7 +75,7 @@ def test_base_install_is_a_client_and_says_how_to_get_the_stack(wheel, tmp_path)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_demo_runs_from_a_folder_with_a_shared_of_its_own(wheel, tmp_path, source):
+def test_demo_runs_in_a_folder_that_has_its_own_shared_directory(wheel, tmp_path, source):
     if source == "git" and not (ROOT / ".git").exists():
         pytest.skip("this copy is no git repository")
     url = wheel.as_uri() if source == "wheel" else f"git+{ROOT.as_uri()}"  # the last commit, not the work tree

@@ -61,7 +61,7 @@ class Calls:
         eventually(lambda: self.job(job_id).get("stage") == stage)
 
     def end(self, job_id):
-        """The job once it has ended, and its run, its tokens and its schedules have gone."""
+        """Wait until the job has ended and its execution, tokens and schedules are gone. Return the job."""
         job = eventually(lambda: (job := self.job(job_id))["status"] in ENDED and job, 90)
         self.settle(job_id)
         return job
@@ -94,7 +94,7 @@ class Calls:
         assert "FunctionError" not in reply
         return json.load(reply["Payload"])
 
-    def call_back(self, callback):
+    def handle_callback(self, callback):
         return self.http.post("/audio/callbacks", json=callback, headers={"Authorization": "none"}).status_code
 
     def exports(self, call):

@@ -26,13 +26,13 @@ def submit(
     folder: LocalState = None,
 ) -> None:
     """Submit a job to any workload, and print its id."""
-    from coatcheck_cli.waiting import hand_over
+    from coatcheck_cli.waiting import print_submitted
 
     if idempotency_key and not (idempotency_key.isascii() and idempotency_key.isprintable()):
         raise UsageError("--idempotency-key must be printable ASCII.")
     content = sys.stdin.buffer.read() if str(file) == "-" else files.read(file)
-    # Given the path, the client labels it JSON, and the API says where it is malformed.
+    # With a path, the client sends the file as JSON, so the API can say where it is malformed.
     request = file if file.suffix.lower() == ".json" else content
     with connected(url, key, folder) as service:
         job = service.client.submit(workload, request, idempotency_key=idempotency_key, label=label)
-        hand_over(service, job, wait, as_json)
+        print_submitted(service, job, wait, as_json)

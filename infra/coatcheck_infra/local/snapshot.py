@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote
 from coatcheck.storage.bucket import Bucket
 from coatcheck.storage.table import decode
 from coatcheck_infra.deployment import Deployment
-from coatcheck_infra.local.state import write_whole
+from coatcheck_infra.local.state import write_atomically
 from coatcheck_infra.problem import Problem
 
 
@@ -26,15 +26,15 @@ class Snapshot:
     _etags: dict[str, str] = field(default_factory=dict)
 
     def save(self, table: bytes, objects: Mapping[str, Mapping[str, Any]]) -> None:
-        """Write what has changed. New objects go first and old ones last, so that a saved job has its input."""
+        """Write what has changed. Add new objects first and remove old ones last, so that a saved job has its input."""
         (self.folder / "objects").mkdir(parents=True, exist_ok=True)
         files = {quote(key, safe=""): record for key, record in objects.items()}
         for name, record in files.items():
             if self._etags.get(name) != record["etag"]:
-                write_whole(self.folder / "objects" / name, record["body"])
+                write_atomically(self.folder / "objects" / name, record["body"])
         self._etags = {name: record["etag"] for name, record in files.items()}
         if table != self._table:
-            write_whole(self.folder / "table.json", table)
+            write_atomically(self.folder / "table.json", table)
             self._table = table
         for path in (self.folder / "objects").iterdir():
             if path.name not in files:
@@ -53,7 +53,7 @@ class Snapshot:
         for path in (self.folder / "objects").glob("*"):
             if path.suffix != ".part":
                 bucket.put(unquote(path.name), path.read_bytes())
-        # Jobs last: each sets the stream consumer off, and what follows may need its result or its tenant's secret.
+        # Restore jobs last. Each triggers the stream consumer, which may need the job's result or its tenant's secret.
         deployment.table.write_many(put=map(decode, sorted(items, key=lambda item: "revision" in item)))
 
 

@@ -23,7 +23,7 @@ class ServiceMetrics:
     runners: Sequence[Runner]
     sweeper: lambda_.Function
 
-    def ours(self, name: str, workload: str, statistic: str = "Sum", label: str | None = None) -> cloudwatch.Metric:
+    def custom(self, name: str, workload: str, statistic: str = "Sum", label: str | None = None) -> cloudwatch.Metric:
         dimensions = {"Stage": self.base.settings.stage, "Workload": workload}
         return cloudwatch.Metric(
             namespace=NAMESPACE,
@@ -35,7 +35,7 @@ class ServiceMetrics:
         )
 
     def by_workload(self, name: Metric, statistic: str = "Sum") -> list[cloudwatch.Metric]:
-        return [self.ours(name, runner.workload.name, statistic, runner.workload.name) for runner in self.runners]
+        return [self.custom(name, runner.workload.name, statistic, runner.workload.name) for runner in self.runners]
 
     def of_table(self, name: str, index: str | None = None) -> cloudwatch.Metric:
         dimensions = {"TableName": self.base.storage.table.table_name}
@@ -45,7 +45,7 @@ class ServiceMetrics:
         )
 
     def of_table_and_indexes(self, pattern: str) -> list[cloudwatch.Metric]:
-        """For reads and for writes, which fill the pattern. The table's own series leaves its indexes out."""
+        """Fill `pattern` with Read and Write, for the table and each index. A table's metric excludes its indexes."""
         return [
             self.of_table(pattern.format(kind), index).with_(label=f"{kind}s, {index or 'table'}")
             for kind in ("Read", "Write")

@@ -1,4 +1,4 @@
-"""The Python client. It needs nothing of AWS."""
+"""The Python client. It needs no AWS package or credentials."""
 
 import math
 import os
@@ -22,12 +22,12 @@ from coatcheck.model import Model
 __all__ = ["Client", "ClientError", "JobCancelled", "JobFailed", "JobView", "Status", "Unreachable", "WaitTimeout"]
 
 _M = TypeVar("_M", bound=Model)
-_LONGEST_HOLD = 8
+_MAX_LONG_POLL_SECONDS = 8
 _PHOTO_TYPES = {b"\x89PNG": "image/png", b"WEBP": "image/webp", b"ftyp": "image/heic"}
 
 
 class JobFailed(ClientError):
-    """`job.error` says why, and whether a retry may help."""
+    """The job failed. `job.error` says why, and whether a retry may help."""
 
     def __init__(self, job: JobView) -> None:
         cause = f" ({job.error.type}): {job.error.message}" if job.error else ""
@@ -42,7 +42,7 @@ class JobCancelled(ClientError):
 
 
 class WaitTimeout(ClientError, TimeoutError):
-    """The job goes on, and can be waited for again."""
+    """The wait timed out. The job keeps running, and you can wait for it again."""
 
     def __init__(self, job: JobView) -> None:
         super().__init__(f"Job {job.job_id} is still {job.status}; it goes on, and can be waited for again.")
@@ -50,13 +50,13 @@ class WaitTimeout(ClientError, TimeoutError):
 
 
 def completed(job: JobView) -> JobView:
-    """An ended job if it completed. Any other ending is raised."""
+    """Return an ended job if it completed. Otherwise raise JobFailed or JobCancelled."""
     if job.status is not Status.COMPLETED:
         raise JobFailed(job) if job.status is Status.FAILED else JobCancelled(job)
     return job
 
 
-class _Offer(Model):
+class _PresignedUpload(Model):
     upload_url: str
     headers: dict[str, str]
     photo_key: str
@@ -80,10 +80,10 @@ class _Workloads(Model):
 
 
 class Client:
-    """Calls the API at `url`. Both it and `key` default to COATCHECK_URL and COATCHECK_API_KEY.
+    """Calls the API at `url` with `key`. They default to COATCHECK_URL and COATCHECK_API_KEY.
 
-    A call that gets no answer, a 429 or a passing 5xx is sent again, up to `retries` times.
-    A refusal raises its class from `coatcheck.errors`, and anything else a ClientError.
+    A call that gets no answer, a 429 or a temporary 5xx is sent again, up to `retries` times. An error reply raises the
+    matching class from `coatcheck.errors`, and any other failure raises a ClientError.
     """
 
     def __init__(
@@ -131,9 +131,9 @@ class Client:
         webhook_url: str | None = None,
         label: str | None = None,
     ) -> JobView:
-        """Start a job, from its request or from a file. `options` say how to read a file, as `textColumn` does.
+        """Start a job from a request or a file. `options` say how to read the file, for example `textColumn`.
 
-        With `fresh`, the job runs although an equal one has a result. `label` says what it is about.
+        With `fresh`, the job runs even if the result cache has an answer. `label` says what it is about.
         """
         body, media_type = body_of(request)
         headers = _submit_headers(media_type, idempotency_key, fresh, webhook_url, label)
@@ -150,7 +150,7 @@ class Client:
         webhook_url: str | None = None,
         label: str | None = None,
     ) -> BatchView:
-        """Start up to 100 jobs, or none."""
+        """Start up to 100 jobs. If one request is invalid, no job starts."""
         listed = [request.to_dict() if isinstance(request, Model) else dict(request) for request in requests]
         body, media_type = body_of({"workload": workload, "requests": listed})
         headers = _submit_headers(media_type, idempotency_key, fresh, webhook_url, label)
@@ -183,11 +183,11 @@ class Client:
         while True:
             began = time.monotonic()
             pause = max(0, min(interval or max(next(backoff), asked), until - began))
-            # The server holds the last seconds of each pause, and answers as soon as the job ends.
-            hold = min(int(pause), _LONGEST_HOLD)
-            if pause > _LONGEST_HOLD:
-                time.sleep(pause - hold)
-            reply = self._api.call("GET", _path(job), until=until, headers={"Prefer": f"wait={hold}"})
+            # The last seconds of each pause are a long poll, which returns as soon as the job ends.
+            long_poll = min(int(pause), _MAX_LONG_POLL_SECONDS)
+            if pause > _MAX_LONG_POLL_SECONDS:
+                time.sleep(pause - long_poll)
+            reply = self._api.call("GET", _path(job), until=until, headers={"Prefer": f"wait={long_poll}"})
             job, asked = self._job(reply), min(retry_after(reply) or 0, LONGEST_RETRY_AFTER)
             if on_progress:
                 on_progress(job)
@@ -198,7 +198,7 @@ class Client:
             time.sleep(max(0, began + pause - time.monotonic()))
 
     def watch(self, job: JobView | str) -> Iterator[JobView]:
-        """The job as it is, then each change up to its ending, without polling. `get` has the result."""
+        """Yield the job now and after each change until it ends, over a WebSocket. Call `get` for the result."""
         from coatcheck.client.watching import watch
 
         def new_address() -> str:
@@ -234,9 +234,9 @@ class Client:
         content = photo if isinstance(photo, bytes) else photo.read_bytes()
         media_type = next((kind for mark, kind in _PHOTO_TYPES.items() if mark in content[:12]), "image/jpeg")
         request = {"contentType": media_type, "contentLength": len(content)}
-        offer = self._read(_Offer, self._api.call("POST", "/api/v1/upload-url", json=request))
-        self._api.follow("PUT", offer.upload_url, content=content, headers=offer.headers)
-        return offer.photo_key
+        upload = self._read(_PresignedUpload, self._api.call("POST", "/api/v1/upload-url", json=request))
+        self._api.follow("PUT", upload.upload_url, content=content, headers=upload.headers)
+        return upload.photo_key
 
     def cancel(self, job: JobView | str) -> JobView:
         return self._job(self._api.call("POST", f"{_path(job)}/cancel"))
@@ -248,7 +248,7 @@ class Client:
     def delete(self, job: JobView | str) -> None:
         """Stop the job, and erase its input and its result."""
         if (reply := self._api.call("DELETE", _path(job))).status_code != 204:
-            raise self._strange(reply)
+            raise self._unexpected_reply(reply)
 
     def export(self, job: JobView | str) -> bytes:
         """A completed job's rows, as CSV in UTF-8 with a byte order mark."""
@@ -272,9 +272,9 @@ class Client:
         try:
             return model.model_validate_json(reply.content)
         except ValueError:
-            raise self._strange(reply) from None
+            raise self._unexpected_reply(reply) from None
 
-    def _strange(self, reply: httpx.Response) -> Unreachable:
+    def _unexpected_reply(self, reply: httpx.Response) -> Unreachable:
         return Unreachable(f"{self._api.url} answered {reply.status_code}, and not as the Coatcheck API does.")
 
 
@@ -295,6 +295,6 @@ def _path(job: JobView | str) -> str:
 
 
 def _segment(name: str) -> str:
-    if not name.strip("."):  # it would name another route
+    if not name.strip("."):  # In a URL, "." and ".." would lead to another route.
         raise NotFound(f"Nothing is named {name!r}")
     return quote(name, safe="", errors="replace")

@@ -16,7 +16,7 @@ LINK_SECONDS = 900
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredObject:
     key: str
     size: int
     etag: str
@@ -25,7 +25,7 @@ class Stored:
 @dataclass(frozen=True)
 class Bucket:
     connect: Callable[[], "S3Client"]
-    """Called on use: most requests never touch S3, and its client is slow to build."""
+    """Returns the S3 client. It is called late, because the client is slow to build and most requests need none."""
     name: str
 
     def put(self, key: str, content: bytes) -> None:
@@ -40,28 +40,28 @@ class Bucket:
             raise
 
     def link(self, key: str, save_as: str | None = None) -> str:
-        """An address that serves the object to anyone who has it, for LINK_SECONDS."""
+        """Return a presigned URL that lets anyone read the object for LINK_SECONDS."""
         request = {"Bucket": self.name, "Key": key}
         if save_as:
             request["ResponseContentDisposition"] = attachment(save_as)
         return self.connect().generate_presigned_url("get_object", request, LINK_SECONDS)
 
     def upload_link(self, key: str, media_type: str, size: int) -> str:
-        """An address for a PUT of exactly that type and size: both are signed."""
+        """Return a presigned URL for a PUT of exactly this type and size."""
         request = {"Bucket": self.name, "Key": key, "ContentType": media_type, "ContentLength": size}
         return self.connect().generate_presigned_url("put_object", request, LINK_SECONDS)
 
-    def find(self, key: str) -> Stored | None:
+    def find(self, key: str) -> StoredObject | None:
         try:
             head = self.connect().head_object(Bucket=self.name, Key=key)
         except ClientError as error:
             if aws_error_code(error) in ("404", "NoSuchKey"):
                 return None
             raise
-        return Stored(key, head["ContentLength"], head["ETag"])
+        return StoredObject(key, head["ContentLength"], head["ETag"])
 
-    def copy(self, source: Stored, key: str) -> None:
-        """Inside S3, and only if the object is still the one that was found."""
+    def copy(self, source: StoredObject, key: str) -> None:
+        """Copy the object within S3. This fails if the object has changed since `find` returned it."""
         origin = f"{self.name}/{source.key}"
         self.connect().copy_object(Bucket=self.name, Key=key, CopySource=origin, CopySourceIfMatch=source.etag)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from coatcheck_cli.options import Stage, StateFolder, operating
+from coatcheck_cli.options import Stage, StateFolder, open_deployment
 from coatcheck_infra.local.state import DEFAULT_FOLDER
 
 app = typer.Typer(help="The plants that yard analyses recommend.", no_args_is_help=True)
@@ -27,6 +27,6 @@ def import_plants(
     if note := note_on_guess(encoding_name(open_text(content))):
         print(note)
     plants = read_list(content)
-    with operating(stage, folder) as deployment:
+    with open_deployment(stage, folder) as deployment:
         written = Reference(deployment.table, WORKLOAD.name).replace("imported", plants)
     print(f"The list has {len(plants):,} plant(s); {written:,} were added, changed or removed.")

@@ -1,4 +1,4 @@
-"""What runs audio jobs: the trigger, the state machine, the poller, the downloader, and the release of ended calls."""
+"""The construct that runs audio jobs: the trigger, the state machine, the poller, the downloader and the cleanup."""
 
 from collections.abc import Mapping, Sequence
 
@@ -41,7 +41,7 @@ class Audio(Construct):
         self.poller = self._poller()
         self.function = self._function("Steps", "steps", step_seconds)
         self.machine = state_machine(self, self.function, self._settings.bounds)
-        self._equip_steps()
+        self._grant_steps()
         if not self._settings.downloader_secret_name:
             self._downloader()
         self._trigger()
@@ -89,7 +89,7 @@ class Audio(Construct):
         self._base.alerts.grant_alert(poller)
         return poller
 
-    def _equip_steps(self) -> None:
+    def _grant_steps(self) -> None:
         self.function.add_environment("POLLER_ARN", self.poller.function_arn)
         self._base.storage.grant_jobs(self.function)
         self._grant_recordings(self.function, "s3:GetObject")
@@ -161,11 +161,12 @@ class Audio(Construct):
         self._grant_tokens(function)
 
     def _grant_tokens(self, function: lambda_.Function) -> None:
-        # The token is the authority: these actions take no resource.
+        # These actions cannot be limited to a resource. The task token itself authorizes the call.
         allow(function, "*", "states:SendTaskSuccess", "states:SendTaskFailure")
 
     def _grant_schedules(self, function: lambda_.Function) -> None:
-        prefix = f"cc-{self._base.settings.stage}_"  # no stage's name holds "_", so none starts another's prefix
+        # A stage's name cannot contain "_", so one stage's prefix never matches another's.
+        prefix = f"cc-{self._base.settings.stage}_"
         function.add_environment("SCHEDULE_PREFIX", prefix)
         function.add_environment("SCHEDULE_ROLE", self._schedule_role.role_arn)
         ours = Stack.of(self).format_arn(service="scheduler", resource="schedule", resource_name=f"default/{prefix}*")

@@ -43,7 +43,7 @@ class Batch:
 
 
 def submit(drafts: Drafts, intake: Intake, caller: Caller, request: BatchRequest, options: SubmitOptions) -> Batch:
-    """Every job is stored before any is dispatched, so that until then all of them can be rolled back."""
+    """Accept a batch. Store every job before dispatching any, so that a failure can still roll all of them back."""
     members = _draft_each(drafts, caller.tenant, request, replace(options, idempotency_key=None))
     members = _under_one_key(drafts.store, members, options.idempotency_key)
     try:
@@ -61,7 +61,7 @@ def submit(drafts: Drafts, intake: Intake, caller: Caller, request: BatchRequest
 
 
 def find(store: JobStore, tenant: str, batch_id: str) -> Batch:
-    """Without the jobs that were deleted or have expired. It goes with the last of them."""
+    """Return the batch without its deleted or expired jobs. Raise NotFound once none is left."""
     record = store.table.get(table_keys.batch(batch_id)) if JOB_ID.fullmatch(batch_id) else None
     if record and record["tenant"] == tenant and (jobs := store.get_many(record["jobIds"])):
         return Batch(batch_id, jobs)
@@ -84,11 +84,11 @@ def _draft_each(drafts: Drafts, tenant: str, request: BatchRequest, options: Sub
         try:
             members.append(drafts.new(tenant, workload, parse(workload.request, json.dumps(body).encode()), options))
         except ApiError as error:
-            raise _at(index, error) from None
+            raise _with_index(index, error) from None
     return members
 
 
-def _at(index: int, error: ApiError) -> ApiError:
+def _with_index(index: int, error: ApiError) -> ApiError:
     place, details = f"requests[{index}]", error.body.details or Details(field="body", issue="refused")
     field = place if details.field == "body" else f"{place}.{details.field}"
     details = details.model_copy(update={"field": field, "index": index})
@@ -100,10 +100,10 @@ def _under_one_key(store: JobStore, drafts: Sequence[Draft], client_key: str | N
 
     The first job has the client's key itself, so that no other request can use it.
     """
-    whole = b"batch#" + b"".join(hashlib.sha256(draft.content).digest() for draft in drafts)
+    fingerprint = b"batch#" + b"".join(hashlib.sha256(draft.content).digest() for draft in drafts)
     keys = (f"{client_key}\n{index}" if client_key and index else client_key for index in range(len(drafts)))
     return [
-        replace(draft, records=records_for(store, draft.job, whole, key))
+        replace(draft, records=records_for(store, draft.job, fingerprint, key))
         for draft, key in zip(drafts, keys, strict=True)
     ]
 
@@ -115,5 +115,5 @@ def _store(drafts: Drafts, tenant: str, jobs: list[Job]) -> None:
 
 
 def _batch_id(jobs: list[Job]) -> str:
-    """Derived from the jobs, so that a repeated call gives the same batch."""
+    """Derive the id from the jobs' ids, so that a repeated call gives the same batch."""
     return str(uuid.uuid5(uuid.UUID(jobs[0].job_id), " ".join(job.job_id for job in jobs)))

@@ -15,7 +15,7 @@ from coatcheck.jobs.store import JobStore
 from coatcheck.jobs.submit import uploads
 from coatcheck.jobs.submit.idempotency import IdempotencyRecord, records_for
 from coatcheck.model import Model
-from coatcheck.storage.bucket import Stored
+from coatcheck.storage.bucket import StoredObject
 from coatcheck.workload import Admission, Workload
 
 
@@ -31,11 +31,11 @@ class SubmitOptions:
 
 @dataclass(frozen=True)
 class Draft:
-    """A job of which nothing is stored yet."""
+    """A job that has not been stored yet."""
 
     job: Job
     content: bytes
-    upload: Stored | None
+    upload: StoredObject | None
     records: list[IdempotencyRecord]
 
 
@@ -53,11 +53,11 @@ class Drafts:
         return self.workloads[name]
 
     def new(self, tenant: str, workload: Workload, request: Model, options: SubmitOptions) -> Draft:
-        upload = uploads.named_in(request, self.blobs.bucket, workload.uploads, tenant)
+        upload = uploads.find_in_request(request, self.blobs.bucket, workload.uploads, tenant)
         return self._draft(tenant, workload, request, options, upload, upload_key=upload and upload.key)
 
     def retry(self, first: Job, options: SubmitOptions) -> Draft:
-        """A new job, with its own copies of the input and the upload. It keeps the webhook and the label by default."""
+        """Draft a new job with copies of `first`'s input and upload. By default it keeps the webhook and the label."""
         if first.status not in (Status.FAILED, Status.CANCELLED):
             raise Conflict(f"Only a FAILED or CANCELLED job can be retried; this one is {first.status}")
         workload = self.workload(first.workload)
@@ -75,7 +75,7 @@ class Drafts:
         workload: Workload,
         request: Model,
         options: SubmitOptions,
-        upload: Stored | None,
+        upload: StoredObject | None,
         **origin: Any,
     ) -> Draft:
         request = workload.admit(request, self.admission(workload))

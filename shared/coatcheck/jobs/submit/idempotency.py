@@ -1,4 +1,4 @@
-"""Records that point a name at one job. The name is a client's idempotency key, or a request's identity."""
+"""Prevents duplicate jobs. A record maps a client's idempotency key, or a request's identity, to one job."""
 
 import hashlib
 from dataclasses import dataclass
@@ -16,23 +16,23 @@ class IdempotencyRecord:
     key: Item
     fingerprint: str
     seconds: int
-    void_after: tuple[Status, ...] = ()
-    """Once its job has ended in one of these ways, the name is free again."""
+    reusable_after: tuple[Status, ...] = ()
+    """If the record's job ends with one of these statuses, a new job may reuse the key."""
     _stale_job_id: str = ""
 
     def write_for(self, job: Job) -> Write:
-        """This write fails if the record exists, unless `earlier_job` has found it to be void."""
+        """Return a write that fails if the record exists, unless `earlier_job` found that it may be replaced."""
         record = {"jobId": job.job_id, "fingerprint": self.fingerprint, "ttl": int(job.created_at + self.seconds)}
         condition = "attribute_not_exists(#PK) OR #jobId = :stale"
         return Write(self.key | record, condition, {"stale": self._stale_job_id})
 
     def earlier_job(self) -> Job | None:
-        """The job that already has the name. A record is void once its job was rolled back or deleted."""
+        """Return the job that already has this key. A key whose job was rolled back or deleted is free again."""
         record = self.store.table.get(self.key)
         if record is None:
             return None
         job = self.store.get(record["jobId"]) if record["ttl"] > self.store.now() else None
-        if job is None or job.status in self.void_after:
+        if job is None or job.status in self.reusable_after:
             self._stale_job_id = record["jobId"]
             return None
         if record["fingerprint"] != self.fingerprint:
@@ -50,7 +50,7 @@ def records_for(store: JobStore, job: Job, content: bytes, client_key: str | Non
     if job.identity:
         key = table_keys.identity(job.tenant, _digest(job.identity.encode()), job.workload)
         life = job.terms.keep_open + job.terms.keep_ended
-        records.append(IdempotencyRecord(store, key, "", life, void_after=(Status.FAILED, Status.CANCELLED)))
+        records.append(IdempotencyRecord(store, key, "", life, reusable_after=(Status.FAILED, Status.CANCELLED)))
     return records
 
 

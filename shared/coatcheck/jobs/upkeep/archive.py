@@ -11,7 +11,7 @@ PREFIX = "archive/"
 
 
 def archive(bucket: Bucket, job: Job) -> None:
-    """Keep its metadata. Labels, stages, file names and messages can quote users, and a URL can hold a secret."""
+    """Save the job's metadata, without the fields that may hold private text."""
     record = JobView.of(job).model_dump(
         mode="json",
         exclude_none=True,

@@ -1,4 +1,4 @@
-"""The downloader, and the callback by which it, or one of the user's own, reports."""
+"""The built-in downloader, and the callback through which any downloader reports its outcome."""
 
 import hashlib
 import hmac
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from coatcheck.model import Model
-from coatcheck.workloads.audio.models import Callback, Claim, Found
+from coatcheck.workloads.audio.models import Callback, DownloadTicket, ExportFiles
 from coatcheck.workloads.audio.provider import Gone, Paused, Provider, Rejected
 from coatcheck.workloads.audio.recordings import Recordings
 from coatcheck.workloads.audio.tokens import Waits
@@ -16,11 +16,11 @@ from coatcheck.workloads.audio.tokens import Waits
 log = logging.getLogger(__name__)
 
 
-class Order(Claim):
+class DownloadOrder(DownloadTicket):
     """The message on the download queue."""
 
     dialog_group_id: str
-    found: Found
+    found: ExportFiles
 
 
 def signature(body: bytes, secret: str) -> str:
@@ -31,8 +31,8 @@ class Downloaded(Model):
     outcome: Literal["recovered", "already_present"]
 
 
-def call_back(waits: Waits, callback: Callback) -> bool:
-    """False for one that is late, repeated or forged, which changes nothing."""
+def handle_callback(waits: Waits, callback: Callback) -> bool:
+    """Resume the waiting execution. Return False, and change nothing, for a late, repeated or forged callback."""
     wait = waits.get("DOWNLOAD", callback.group, callback.job_id)
     if wait is None or not hmac.compare_digest(wait.ticket.encode(), callback.ticket.encode()):
         log.warning("A callback was ignored")
@@ -50,17 +50,18 @@ class Downloader:
     provider: Provider
     recordings: Recordings
 
-    def fill(self, order: Order) -> None:
-        """Raises Paused if it should be tried again."""
+    def download(self, order: DownloadOrder) -> None:
+        """Download the order's recordings. Raise Paused if the order should be tried again later."""
         if self.waits.get("DOWNLOAD", order.group, order.job_id) is None:
-            return  # the call has ended
-        arrived = self.recordings.of(order.dialog_group_id, ours_too=False)
+            return  # The job has already ended.
+        arrived = self.recordings.of(order.dialog_group_id, include_recovered=False)
         is_whole = all(file.name in arrived for file in order.found.recordings)
         wanted = [] if is_whole else order.found.recordings
         callback = Callback(**order.to_dict(), outcome="recovered" if wanted else "already_present")
         try:
             for file in wanted:
-                # Through a file: memory stays bounded, and nothing reaches the bucket before its checksum is known.
+                # A temporary file bounds the memory, and lets us verify the checksum before anything reaches the
+                # bucket.
                 with tempfile.TemporaryFile() as audio:
                     self.provider.download(order.group, order.found.export_id, file, audio)
                     audio.seek(0)
@@ -71,4 +72,4 @@ class Downloader:
                     self.recordings.put(file.name, audio)
         except (Gone, Rejected):
             callback = callback.model_copy(update={"outcome": "failed"})
-        call_back(self.waits, callback)
+        handle_callback(self.waits, callback)

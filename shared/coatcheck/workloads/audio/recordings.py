@@ -1,4 +1,4 @@
-"""The place in S3 where recordings arrive, by themselves or through us."""
+"""The S3 folder of recordings. The provider normally delivers them there, and we add those that we recover."""
 
 import hashlib
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from coatcheck.workloads.audio.models import Recording
 if TYPE_CHECKING:
     from types_boto3_s3 import S3Client
 
-_OURS = {"source": "coatcheck"}
+_RECOVERED_METADATA = {"source": "coatcheck"}
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,11 @@ class Recordings:
     bucket: str
     prefix: str
 
-    def of(self, call_id: str, *, ours_too: bool) -> dict[str, Recording]:
-        """By file name. Ours do not show that a call is whole: the run that stored them may have failed halfway."""
+    def of(self, call_id: str, *, include_recovered: bool) -> dict[str, Recording]:
+        """Return a call's recordings by file name.
+
+        Files that we recovered do not prove that the call is complete, because that run may have failed halfway.
+        """
         found = {}
         for entry in self.s3.list_objects_v2(Bucket=self.bucket, Prefix=f"{self.prefix}{call_id}~").get("Contents", []):
             if entry["Key"].endswith(".wav") and entry["Size"]:
@@ -27,12 +30,16 @@ class Recordings:
                 digest = hashlib.sha256()
                 for chunk in stored["Body"].iter_chunks(1 << 20):
                     digest.update(chunk)
-                if ours_too or stored["Metadata"] != _OURS:
+                if include_recovered or stored["Metadata"] != _RECOVERED_METADATA:
                     recording = Recording(key=entry["Key"], bytes=entry["Size"], sha256=digest.hexdigest())
                     found[entry["Key"].removeprefix(self.prefix)] = recording
         return found
 
     def put(self, name: str, audio: IO[bytes]) -> None:
         self.s3.put_object(
-            Bucket=self.bucket, Key=self.prefix + name, Body=audio, ContentType="audio/wav", Metadata=_OURS
+            Bucket=self.bucket,
+            Key=self.prefix + name,
+            Body=audio,
+            ContentType="audio/wav",
+            Metadata=_RECOVERED_METADATA,
         )

@@ -32,7 +32,7 @@ not describe people, house numbers or licence plates.
   in mind, and reason is one sentence that names that spot."""
 
 _BUSY = ("ClaudeBusy", "Service is busy. Please try again.", True)
-_ENDINGS: dict[Fault, tuple[str, str, bool]] = {
+_ERRORS: dict[Fault, tuple[str, str, bool]] = {
     "timeout": ("ClaudeTimeout", "Analysis timed out. Please try again.", True),
     "busy": _BUSY,
     "down": _BUSY,
@@ -45,7 +45,7 @@ _ENDINGS: dict[Fault, tuple[str, str, bool]] = {
 class Sighting(Yard):
     """A yard, as seen in a photo."""
 
-    # Claude is asked for every field, but one that it leaves out for a photo of something else is no loss.
+    # The schema asks Claude for every field, but validation allows gaps when the photo shows no yard.
     model_config = ConfigDict(json_schema_extra=lambda schema: schema.update(required=list(schema["properties"])))
 
     @model_validator(mode="after")
@@ -56,19 +56,19 @@ class Sighting(Yard):
 
 
 def describe_yard(claude: Claude, jpeg: bytes, zone: str, seconds: float) -> Yard:
-    """Claude is told the zone, and never the ZIP code."""
+    """Ask Claude to describe the photo. It is told the zone, but never the ZIP code."""
     source = {"type": "base64", "media_type": "image/jpeg", "data": base64.b64encode(jpeg).decode()}
     question = f"The yard is in USDA hardiness zone {zone}, where the coldest night is {zones.describe(zone)}."
     content = [{"type": "image", "source": source}, {"type": "text", "text": question}]
     try:
         seen = claude.ask(Sighting, _INSTRUCTIONS, content, seconds=seconds)
     except ClaudeError as error:
-        raise ending(error.fault) from None
+        raise permanent_error(error.fault) from None
     if seen.is_valid_yard_photo or seen.invalid_photo_reason:
         return seen
     return seen.model_copy(update={"invalid_photo_reason": "This does not look like a photo of a yard."})
 
 
-def ending(fault: Fault) -> PermanentError:
-    kind, message, retriable = _ENDINGS[fault]
+def permanent_error(fault: Fault) -> PermanentError:
+    kind, message, retriable = _ERRORS[fault]
     return PermanentError(kind, message, retriable=retriable)
