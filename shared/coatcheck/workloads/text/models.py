@@ -8,6 +8,7 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import PydanticCustomError
 
 from coatcheck.model import Model
+from coatcheck.workloads.text.codebooks.models import CodebookUsed, CodebookVersion
 
 MAX_SENTENCES = 50_000
 MAX_SENTENCE_LENGTH = 100_000
@@ -25,6 +26,7 @@ CommentId = Annotated[
     WithJsonSchema({"anyOf": [{"type": "string", "minLength": 1, "maxLength": MAX_ID_LENGTH}, {"type": "number"}]}),
 ]
 _SPLIT = "Split into passages, so that a comment stands in each topic it raises."
+_CODEBOOK = "The id of a codebook, whose themes become the clusters. Its version is fixed at the submit."
 
 
 class Sentence(Model):
@@ -69,6 +71,9 @@ class TextRequest(Model):
     split: bool = Field(False, description=_SPLIT, exclude_if=operator.not_)
     question: str | None = Field(None, max_length=1000, description="What was asked. It helps to judge sentiment.")
     set_names: SetNames | None = Field(None, description="What to call the two sets.")
+    codebook: str | None = Field(None, max_length=MAX_ID_LENGTH, description=_CODEBOOK)
+    frozen_codebook: SkipJsonSchema[CodebookVersion | None] = None
+    """The version of `codebook` that was the latest at the submit."""
     source: SkipJsonSchema[Source | None] = None
     reading_notes: SkipJsonSchema[list[str] | None] = None
     """What was guessed or ignored while the request was read. They become notes of the result."""
@@ -115,6 +120,7 @@ class FileOptions(Model):
     granularity: Granularity = Field("normal", description="Fewer or more clusters.")
     split: bool = Field(True, description=_SPLIT)
     question: str | None = Field(None, max_length=1000, description="What was asked. Else the column's heading.")
+    codebook: str | None = Field(None, max_length=MAX_ID_LENGTH, description=_CODEBOOK)
     text_column: str | None = Field(None, description="The column of answers. Needed when several could be it.")
     id_column: str | None = Field(None, description="The column of ids. Else an evident one, or the answer's number.")
     group_column: str | None = Field(None, description="The column that splits the rows into two sets to compare.")
@@ -143,6 +149,8 @@ class Change(Model):
 
 class Cluster(Model):
     title: str = Field(description="Plain text, unique in the result.")
+    theme_id: str | None = Field(None, description="The codebook's id for it.")
+    is_new: bool | None = Field(None, description="True for a topic that was found among what fits no theme.")
     sentiment: Sentiment = Field(description="The largest of sentimentCounts; neutral on a tie.")
     size: int = Field(description="The number of comments with a sentence in this cluster.")
     share: float = Field(description="size over totals.answered, from 0 to 1.")
@@ -178,6 +186,7 @@ class TextResult(Model):
     question: str | None = None
     set_names: SetNames | None = Field(None, description="Present in a comparison.")
     source: Source | None = Field(None, description="Present for a file.")
+    codebook: CodebookUsed | None = Field(None, description="Present if the request named one.")
     clusters: list[Cluster] = Field(description="Largest first.")
     unassigned: list[str] = Field(description="The ids of the comments that stand in no cluster.")
     groups: list[Group] = Field(description="An overview of more than 15 clusters, else empty.")

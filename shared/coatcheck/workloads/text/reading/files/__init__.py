@@ -71,7 +71,7 @@ def _request(sheet: Sheet, text: Column, id: Column | None, sets: Sets, options:
     heading = " ".join(without_markup(text.heading).split())[:_MAX_HEADING_LENGTH]
     return parse(
         TextRequest,
-        options.model_dump(include={"survey_title", "theme", "granularity", "split"})
+        options.model_dump(include={"survey_title", "theme", "granularity", "split", "codebook"})
         | {name: [sentence(i + 1, sheet.rows[i]) for i in indexes] for name, indexes in sets.rows.items()}
         | {
             "question": options.question or heading or None,

@@ -1,0 +1,50 @@
+"""A codebook's themes and examples, and the version of them that a job is given."""
+
+import operator
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from coatcheck.model import Model
+
+MAX_THEMES = 200
+MAX_EXAMPLES = 5000
+MAX_PHRASES = 30
+MAX_SAMPLE = 1000
+MAX_TITLE_LENGTH = 120
+MAX_PHRASE_LENGTH = 1000
+MAX_TEXT_LENGTH = 20_000
+
+Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE_LENGTH)]
+ThemeId = Annotated[Title, Field(coerce_numbers_to_str=True)]
+Phrase = Annotated[str, Field(min_length=1, max_length=MAX_PHRASE_LENGTH)]
+CommentText = Annotated[str, Field(min_length=1, max_length=MAX_TEXT_LENGTH)]
+
+
+class CodebookTheme(Model):
+    id: ThemeId = Field(description="Stays the same when the theme is renamed.")
+    title: Title
+    description: str = Field("", max_length=MAX_PHRASE_LENGTH, exclude_if=operator.not_)
+    phrases: list[Phrase] = Field(
+        default_factory=list,
+        max_length=MAX_PHRASES,
+        description="Passages that raise the theme, the most typical first.",
+        exclude_if=operator.not_,
+    )
+
+
+class Example(Model):
+    text: CommentText = Field(description="A whole comment.")
+    themes: list[ThemeId] = Field(max_length=MAX_THEMES, description="The ids of all its themes. It may have none.")
+
+
+class CodebookUsed(Model):
+    codebook_id: str
+    version: int
+    name: str
+
+
+class CodebookVersion(CodebookUsed):
+    themes: list[CodebookTheme]
+    examples: list[Example] = Field(default_factory=list)
+    sample: list[str] = Field(default_factory=list, description="Whole comments that show the survey's wording.")
