@@ -229,12 +229,14 @@ class Service:
         text = body if isinstance(body, str | bytes | None) else json.dumps(body)
         headers = {"authorization": f"Bearer {self.key if key is None else key}"} | (headers or {})
         route, parameters = matched(method, path)
+        repeated = {name: value if isinstance(value, list) else [value] for name, value in (query or {}).items()}
         event = {
             "httpMethod": method,
             "resource": route.path if route else path,
             "pathParameters": parameters,
             "headers": {name: value for name, value in headers.items() if value is not None},
-            "queryStringParameters": query,
+            "queryStringParameters": {name: values[-1] for name, values in repeated.items()} or None,
+            "multiValueQueryStringParameters": repeated or None,
             "body": base64.b64encode(body).decode() if isinstance(body, bytes) else text,
             "isBase64Encoded": isinstance(body, bytes),
             "requestContext": {"identity": {"sourceIp": self.address}},

@@ -2,7 +2,7 @@
 
 import base64
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_origin
 
 from aws_lambda_powertools.utilities.typing import LambdaContext
 
@@ -41,7 +41,16 @@ class Request:
         return sorted(self.event.get("queryStringParameters") or ())
 
     def query(self, model: type[M]) -> M:
-        return parse(model, self.event.get("queryStringParameters") or {})
+        """A parameter that the model declares as a list may be repeated. Of any other, the last value counts."""
+        given = self.event.get("queryStringParameters") or {}
+        repeated = self.event.get("multiValueQueryStringParameters") or {}
+        lists = {
+            spelling: repeated.get(spelling) or [given[spelling]]
+            for name, field in model.model_fields.items()
+            for spelling in (name, field.alias)
+            if spelling in given and get_origin(field.annotation) is list
+        }
+        return parse(model, given | lists)
 
     def body(self) -> bytes:
         text = self.event.get("body") or ""

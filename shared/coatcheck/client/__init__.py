@@ -125,7 +125,7 @@ class Client:
         workload: str,
         request: Mapping[str, Any] | Model | Path | bytes,
         *,
-        options: Mapping[str, str] | None = None,
+        options: Mapping[str, str | list[str]] | None = None,
         idempotency_key: str | None = None,
         fresh: bool = False,
         webhook_url: str | None = None,
@@ -133,6 +133,7 @@ class Client:
     ) -> JobView:
         """Start a job from a request or a file. `options` say how to read the file, for example `textColumn`.
 
+        An option that may be repeated, such as `segmentColumn`, takes a list.
         With `fresh`, the job runs even if the result cache has an answer. `label` says what it is about.
         """
         body, media_type = body_of(request)

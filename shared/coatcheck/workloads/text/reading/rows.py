@@ -28,8 +28,9 @@ def rows_of(request: TextRequest) -> list[Row]:
     items = sorted(((name, item) for name in sets for item in sets[name]), key=lambda pair: pair[1].file_row or 0)
     columns = request.file_columns or ()
     return [
-        Row(Comment(name, item.id), item.sentence, dict(zip(columns, item.file_cells or (), strict=True)))
+        Row(Comment(name, item.id), item.sentence, cells | (item.fields or {}))
         for name, item in items
+        for cells in [dict(zip(columns, item.file_cells or (), strict=True))]
     ]
 
 

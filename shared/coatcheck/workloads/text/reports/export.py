@@ -16,14 +16,14 @@ _NEGATIVE_NUMBER = re.compile(r"-[.,]?[0-9]+(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+|%)
 
 
 def export_csv(findings: Findings, titles: Sequence[str]) -> bytes:
-    file_columns = map(_inert, findings.request.file_columns or ())
-    others = distinct([*_EXPORT_COLUMNS, *file_columns])[len(_EXPORT_COLUMNS) :]
+    columns = findings.request.columns
+    others = distinct([*_EXPORT_COLUMNS, *map(_inert, columns)])[len(_EXPORT_COLUMNS) :]
     rows = (
         [
             *(row.comment.set, row.comment.id, row.text),
             *(("", "") if topic is None else (str(topic), titles[topic])),
             findings.sentiment_of.get(row, "neutral"),
-            *row.fields.values(),
+            *(row.fields.get(name, "") for name in columns),
         ]
         for row in findings.rows
         for topic in [findings.main_topic_of.get(row)]

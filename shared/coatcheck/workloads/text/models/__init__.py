@@ -1,20 +1,31 @@
 """The request and the result of a text analysis."""
 
+import json
 import operator
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, WithJsonSchema, model_validator
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import PydanticCustomError
 
 from coatcheck.model import Model
 from coatcheck.workloads.text.codebooks.models import CodebookUsed, CodebookVersion
+from coatcheck.workloads.text.models.breakdowns import (
+    MAX_SEGMENTS,
+    BreakdownOptions,
+    Breakdowns,
+    ColumnName,
+    Impact,
+    SegmentShares,
+    Trend,
+)
 
 MAX_SENTENCES = 50_000
 MAX_SENTENCE_LENGTH = 100_000
 MAX_ID_LENGTH = 256
 MAX_NAME_LENGTH = 120
 MAX_COLUMNS = 1000
+MAX_FIELDS = 100
 MAX_IGNORED_OPTIONS = 10
 
 Granularity = Literal["coarse", "normal", "fine"]
@@ -29,9 +40,24 @@ _SPLIT = "Split into passages, so that a comment stands in each topic it raises.
 _CODEBOOK = "The id of a codebook, whose themes become the clusters. Its version is fixed at the submit."
 
 
+def _as_cell(value: object) -> object:
+    if isinstance(value, int | float):
+        return json.dumps(value).removesuffix(".0")
+    return "" if value is None else value
+
+
+Cell = Annotated[
+    str,
+    Field(max_length=MAX_SENTENCE_LENGTH),
+    BeforeValidator(_as_cell),
+    WithJsonSchema({"type": ["string", "number", "boolean", "null"], "maxLength": MAX_SENTENCE_LENGTH}),
+]
+
+
 class Sentence(Model):
     id: CommentId = Field(description="Names a comment; several sentences may share one.")
     sentence: str = Field(max_length=MAX_SENTENCE_LENGTH)
+    fields: dict[ColumnName, Cell] | None = Field(None, description="What segments, score and date name.")
     file_cells: SkipJsonSchema[list[str] | None] = None
     """One for each of the request's `file_columns`."""
     file_row: SkipJsonSchema[int | None] = None
@@ -61,7 +87,7 @@ class Source(Model):
     rows_left_out: dict[str, int] = Field(default_factory=dict, description="The number of rows, by the reason.")
 
 
-class TextRequest(Model):
+class TextRequest(BreakdownOptions):
     survey_title: str = Field(max_length=1000)
     theme: str = Field(max_length=1000, description="What the survey asked about.")
     baseline: Sentences = Field(json_schema_extra={"minItems": 1})
@@ -74,6 +100,11 @@ class TextRequest(Model):
     codebook: str | None = Field(None, max_length=MAX_ID_LENGTH, description=_CODEBOOK)
     frozen_codebook: SkipJsonSchema[CodebookVersion | None] = None
     """The version of `codebook` that was the latest at the submit."""
+    segments: list[ColumnName] | None = Field(
+        None, max_length=MAX_SEGMENTS, description="The fields to break each topic down by."
+    )
+    score: ColumnName | None = Field(None, description="The field with a rating, for each topic's impact on it.")
+    date: ColumnName | None = Field(None, description="The field with a date, for each topic's trend.")
     source: SkipJsonSchema[Source | None] = None
     reading_notes: SkipJsonSchema[list[str] | None] = None
     """What was guessed or ignored while the request was read. They become notes of the result."""
@@ -85,6 +116,12 @@ class TextRequest(Model):
     @property
     def size(self) -> int:
         return len(self.baseline) + len(self.comparison or ())
+
+    @property
+    def columns(self) -> list[str]:
+        """The names of a file's other columns, and of the rows' fields."""
+        fields = (name for item in (*self.baseline, *(self.comparison or ())) for name in item.fields or ())
+        return list(dict.fromkeys([*(self.file_columns or ()), *fields]))
 
     def ignoring(self, names: list[str]) -> Self:
         return self.model_copy(update={"ignored_options": _abridged([*(self.ignored_options or ()), *names])})
@@ -105,6 +142,9 @@ class TextRequest(Model):
         width = len(self.file_columns or ())
         if any(len(item.file_cells or ()) != width for item in (*self.baseline, *(self.comparison or ()))):
             raise PydanticCustomError("mismatch", "must match each sentence's fileCells", {"field": "fileColumns"})
+        if len(self.columns) > width + MAX_FIELDS:
+            message = f"must have at most {MAX_FIELDS} different names over all rows"
+            raise PydanticCustomError("too_long", message, {"field": "fields"})
         return self
 
 
@@ -112,7 +152,7 @@ def _abridged(names: list[str]) -> list[str] | None:
     return [name[:MAX_NAME_LENGTH] for name in names[:MAX_IGNORED_OPTIONS]] or None
 
 
-class FileOptions(Model):
+class FileOptions(BreakdownOptions):
     """What a file cannot say for itself. Names and values match in any case."""
 
     survey_title: str = Field("", max_length=1000, description="Your name for the survey.")
@@ -127,6 +167,11 @@ class FileOptions(Model):
     baseline_value: str | None = Field(None, description="What groupColumn holds in the baseline's rows.")
     comparison_value: str | None = Field(None, description="What groupColumn holds in the comparison's rows.")
     sheet: str | None = Field(None, description="The workbook's sheet. Needed when several hold answers.")
+    segment_column: list[ColumnName] = Field(
+        default_factory=list, max_length=MAX_SEGMENTS, description="A column to break each topic down by. Repeat it."
+    )
+    score_column: ColumnName | None = Field(None, description="The column of ratings, for each topic's impact.")
+    date_column: ColumnName | None = Field(None, description="The column of dates, for each topic's trend.")
 
 
 class SentimentCounts(Model):
@@ -163,6 +208,9 @@ class Cluster(Model):
     key_similarities: list[str] | None = Field(None, description="Markdown sentences, in a comparison.")
     key_differences: list[str] | None = Field(None, description="Markdown sentences, in a comparison.")
     change: Change | None = None
+    segments: dict[str, SegmentShares] | None = Field(None, description="By the segment's column.")
+    trend: Trend | None = None
+    impact: Impact | None = Field(None, description="Absent if too few who raise the topic gave a score.")
 
 
 class Group(Model):
@@ -187,9 +235,11 @@ class TextResult(Model):
     set_names: SetNames | None = Field(None, description="Present in a comparison.")
     source: Source | None = Field(None, description="Present for a file.")
     codebook: CodebookUsed | None = Field(None, description="Present if the request named one.")
+    summary: list[str] = Field(default_factory=list, description="The findings that matter most, in Markdown.")
     clusters: list[Cluster] = Field(description="Largest first.")
     unassigned: list[str] = Field(description="The ids of the comments that stand in no cluster.")
     groups: list[Group] = Field(description="An overview of more than 15 clusters, else empty.")
     totals: Totals
+    breakdowns: Breakdowns | None = Field(None, description="Present if segments, a score or a date were named.")
     notes: list[str] = Field(description="What a reader should know before trusting the result, as plain text.")
     written_by: str = Field(description="`extractive`, or the id of the model that wrote titles and insights.")
