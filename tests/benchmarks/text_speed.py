@@ -1,38 +1,31 @@
-"""Times the whole text analysis beside BERTopic, and as the input grows.
+"""Times the whole text analysis, with splitting, beside BERTopic on the same passages, and as the input grows.
 
-usage: python tests/benchmarks/text_speed.py DATA_DIR PEER_PYTHON
+usage: python tests/benchmarks/text_speed.py SURVEY_CSV PEER_PYTHON
 
-DATA_DIR holds cluster_*.jsonl files of `{sentence}`. PEER_PYTHON is the interpreter of an environment with bertopic and
-torch. Each figure is the median of runs that take turns.
+SURVEY_CSV is pxtextmining's NHS survey, with the comments in COLUMN. PEER_PYTHON is the interpreter of an environment
+with bertopic and torch. Each figure is the median of runs that take turns.
 """
 
 import compileall
+import csv
 import json
 import os
 import random
 import resource
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from types import SimpleNamespace
 
 RUNS = 3
+COLUMN = "FFT answer"
 
 
 def coatcheck(folder):
-    from coatcheck.workloads.text.models import TextRequest
-    from coatcheck.workloads.text.runner import run
+    from analysis import analyze
 
-    job = SimpleNamespace(assets=folder, claude=None, report=lambda *_: None, attach=lambda *_: None)
-
-    def analyze(sentences):
-        rows = [{"id": index, "sentence": sentence} for index, sentence in enumerate(sentences)]
-        run(TextRequest(survey_title="Feedback", theme="general", baseline=rows), job).to_json()
-
-    return analyze
+    return lambda comments: analyze(dict(enumerate(comments)), folder, split=True)[0].to_json()
 
 
 def bertopic(folder):
@@ -53,45 +46,50 @@ def child(method, folder):
     print(json.dumps({"last": time.perf_counter() - start, "megabytes": peak}))
 
 
-def main(data, peer_python):
-    from coatcheck.workloads.text import MODEL
-    from coatcheck_infra.bundling import assets
+def passages_of(comments):
+    """What Coatcheck makes of the comments, which the peer is given ready."""
+    from coatcheck.workloads.text.reading.passages import read_passages
+    from coatcheck.workloads.text.reading.rows import Comment, Row
 
-    compileall.compile_dir(Path(assets.__file__).parents[3] / "shared", quiet=1)  # as deployed, and as the peer is
+    rows = [Row(Comment("baseline", str(id)), text, {}) for id, text in enumerate(comments)]
+    return [found.text for passage in read_passages(rows, split=True).passages for found in passage.occurrences]
+
+
+def main(survey, peer_python):
+    from analysis import model_folder
+
+    compileall.compile_dir(Path(__file__).parents[2] / "shared", quiet=1)  # The deployed code and the peer are too.
     chance = random.Random(1)
-    sets = [
-        [json.loads(line)["sentence"] for line in path.open()] for path in sorted(Path(data).glob("cluster_*.jsonl"))
-    ]
-    mixed = [sentence for sentences in zip(*sets, strict=False) for sentence in sentences]  # each set in equal part
-    pool = [sentence for sentences in sets for sentence in sentences]
-    # The data has too few sentences, and equal ones are embedded only once, so each gets a number of its own.
-    many = [f"{chance.choice(pool)} ({index})" for index in range(50_000)]
+    with open(survey, encoding="utf-8-sig", newline="") as file:
+        comments = [row[COLUMN] for row in csv.DictReader(file) if passages_of([row[COLUMN]])]
+    chance.shuffle(comments)
 
-    with tempfile.TemporaryDirectory() as folder:
-        for name, path in assets.fetch(MODEL).items():
-            Path(folder, name).symlink_to(path.resolve())
+    def measure(method, *inputs, offline="1"):
+        is_peer = method == "bertopic"
+        command = [peer_python if is_peer else sys.executable, __file__, "--child", method, model_folder()]
+        given = json.dumps(list(map(passages_of, inputs)) if is_peer else inputs)
+        start = time.perf_counter()
+        run = subprocess.run(
+            command, input=given, env=os.environ | {"HF_HUB_OFFLINE": offline}, capture_output=True, text=True
+        )
+        assert run.returncode == 0, run.stderr
+        return json.loads(run.stdout.splitlines()[-1]) | {"process": time.perf_counter() - start}
 
-        def measure(method, *inputs, offline="1"):
-            command = [peer_python if method == "bertopic" else sys.executable, __file__, "--child", method, folder]
-            environment = os.environ | {"HF_HUB_OFFLINE": offline}
-            start = time.perf_counter()
-            run = subprocess.run(command, input=json.dumps(inputs), env=environment, capture_output=True, text=True)
-            assert run.returncode == 0, run.stderr
-            return json.loads(run.stdout.splitlines()[-1]) | {"process": time.perf_counter() - start}
+    measure("bertopic", comments[:100], offline="0")  # This downloads its model, and fills its caches.
+    # A warm run follows one of the same size, so that the peer has compiled all that it compiles.
+    for label, figure, inputs in (
+        ("cold, 700", "process", [comments[:700]]),
+        ("warm, 3,000", "last", [comments[-3000:], comments[:3000]]),
+    ):
+        runs = [[measure(method, *inputs)[figure] for method in ("coatcheck", "bertopic")] for _ in range(RUNS)]
+        ours, theirs = map(median, zip(*runs, strict=True))
+        print(f"{label}: {ours:.2f} s, BERTopic {theirs:.2f} s: {theirs / ours:.2f} times as fast", flush=True)
 
-        measure("bertopic", mixed[:100], offline="0")  # downloads its model, and fills its caches
-        # Warm follows a run on other sentences of the same number, which compiles all that the peer compiles.
-        for label, figure, inputs in (
-            ("cold, 700", "process", [mixed[:700]]),
-            ("warm, 3,000", "last", [mixed[3000:6000], mixed[:3000]]),
-        ):
-            runs = [[measure(method, *inputs)[figure] for method in ("coatcheck", "bertopic")] for _ in range(RUNS)]
-            ours, theirs = map(median, zip(*runs, strict=True))
-            print(f"{label}: {ours:.2f} s, BERTopic {theirs:.2f} s: {theirs / ours:.2f} times as fast", flush=True)
-
-        small, large = (measure("coatcheck", mixed[:100], many[:size]) for size in (5000, 50_000))
-        print(f"50,000: {large['last']:.1f} s, {large['last'] / small['last']:.1f} times the time of 5,000")
-        print(f"50,000: {large['megabytes']:.0f} MB at the peak")
+    # Equal passages are encoded only once, so numbers make most of them differ.
+    many = [f"{chance.choice(comments)} {index}".replace(" the ", f" the {index} ") for index in range(50_000)]
+    small, large = (measure("coatcheck", comments[:100], many[:size]) for size in (5000, 50_000))
+    print(f"50,000: {large['last']:.1f} s, {large['last'] / small['last']:.1f} times the time of 5,000")
+    print(f"50,000: {large['megabytes']:.0f} MB at the peak")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,55 @@
+"""Runs the text workload in this process, for benchmarks."""
+
+import csv
+import io
+import json
+import tempfile
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+from coatcheck.workloads.text import MODEL
+from coatcheck.workloads.text.models import TextRequest
+from coatcheck.workloads.text.runner import run
+
+
+def read_rows(path):
+    return [json.loads(line) for line in path.open(encoding="utf-8")]
+
+
+@cache
+def model_folder():
+    from coatcheck_infra.bundling import assets
+
+    folder = Path(tempfile.gettempdir()) / "coatcheck-benchmark-model"
+    folder.mkdir(exist_ok=True)
+    for name, path in assets.fetch(MODEL).items():
+        (folder / name).unlink(missing_ok=True)
+        (folder / name).symlink_to(path.resolve())
+    return folder
+
+
+def analyze(texts, folder=None, **options):
+    """Return the result and its files. `texts` maps each id to its text."""
+    files = {}
+    job = SimpleNamespace(
+        assets=folder or model_folder(), claude=None, report=lambda *_: None, attach=files.__setitem__
+    )
+    rows = [{"id": id, "sentence": text} for id, text in texts.items()]
+    return run(TextRequest(survey_title="Feedback", theme="general", baseline=rows, **options), job), files
+
+
+def exported(texts, column):
+    """That column of export.csv, for sentences that are not split."""
+    _, files = analyze(dict(enumerate(texts)))
+    return [row[column] for row in csv.DictReader(io.StringIO(files["export.csv"].decode("utf-8-sig"), newline=""))]
+
+
+def comments_in(cluster):
+    return set(map(int, cluster.sentences))
+
+
+def labelled(rows):
+    """The numbers of the comments that people gave each theme."""
+    titles = sorted({title for row in rows for title in row["themes"]})
+    return {title: {number for number, row in enumerate(rows) if title in row["themes"]} for title in titles}
