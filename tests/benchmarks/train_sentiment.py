@@ -1,68 +1,108 @@
-"""Train the sentiment head, and write it beside sentiment.py.
+"""Train the two sentiment networks, write them beside sentiment.py, and print their scores on held-out data.
 
 usage: python tests/benchmarks/train_sentiment.py DATA_DIR MODEL_DIR
 
-DATA_DIR holds sentiment_*.jsonl files of `{sentence, label}`. Every fifth row (0, 5, 10, ...) is held back for scoring.
+training/feedback.csv and training/questions.csv are model-written and model-labelled. DATA_DIR holds files of
+`{sentence, label}`. Every fifth row (0, 5, 10, ...) of these is held back for scoring:
 
-- sentiment_nhs: patient survey answers from The Strategy Unit's pxtextmining (an MIT repository)
-- sentiment_uci: UCI Sentiment Labelled Sentences, Kotzias et al. 2015 (CC BY 4.0)
-- sentiment_tweeteval: TweetEval, Barbieri et al. 2020 and Rosenthal et al. 2017
+- sentiment_nhs.jsonl: patient survey answers from The Strategy Unit's pxtextmining (an MIT repository)
+- sentiment_uci.jsonl: UCI Sentiment Labelled Sentences, Kotzias et al. 2015 (CC BY 4.0)
+- sentiment_tweeteval.jsonl: TweetEval, Barbieri et al. 2020 and Rosenthal et al. 2017
+
+unseen_sentiment.jsonl, from M-ABSA, is only scored.
 """
 
+import csv
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
-from coatcheck.workloads.text.encoding import sentiment_examples
-from coatcheck.workloads.text.encoding.encoder import Vectors, load_encoder
-from coatcheck.workloads.text.encoding.sentiment import HEAD, LABELS, classify
-from coatcheck.workloads.text.models import Sentiment
-from coatcheck.workloads.text.topics.linkage import Integers
+from coatcheck.workloads.text.encoding.encoder import Encoder, Vectors, load_encoder
+from coatcheck.workloads.text.encoding.sentiment import (
+    ANSWER_HEAD,
+    ANSWER_KINDS,
+    QUESTION_HEAD,
+    QUESTION_KINDS,
+    classify,
+    softmax,
+)
 
-Example = tuple[str, Sentiment]
+Example = tuple[str, str]
+"""A text and its label."""
 
-HIDDEN, EPOCHS, BATCH = 192, 20, 128
-LEARNING_RATE, WEIGHT_DECAY = 1e-3, 1.0
+TRAINING = Path(__file__).with_name("training")
+ANSWER_UNITS, QUESTION_UNITS = 192, 32
+EPOCHS, BATCH = 20, 128
+LEARNING_RATE, WEIGHT_DECAY = 1e-3, 0.3
 INPUT_DROPOUT, HIDDEN_DROPOUT = 0.6, 0.3
-OWN_REPEATS = 3
+OWN_REPEATS, REWORDINGS = 3, 8
 
 
 def main(data: Path, model: Path) -> None:
-    training, held_back = read_examples(data)
-    training += sentiment_examples.examples() * OWN_REPEATS
-
+    public = {path.stem: read_jsonl(path) for path in sorted(data.glob("sentiment_*.jsonl"))}
+    if not public:
+        sys.exit(f"{data} holds no sentiment_*.jsonl file")
     encoder = load_encoder(model)
-    features = encoder.encode([text for text, _ in training]).features.astype(np.float32)
+
+    feedback = read_csv(TRAINING / "feedback.csv")
+    answers = [row for rows in public.values() for index, row in enumerate(rows) if index % 5]
+    train(ANSWER_HEAD, answers + feedback * OWN_REPEATS, ANSWER_KINDS, ANSWER_UNITS, encoder)
+
+    subjects = [text for text, label in feedback if label == "subject"]
+    questions = reworded(read_csv(TRAINING / "questions.csv"), subjects)
+    train(QUESTION_HEAD, questions, QUESTION_KINDS, QUESTION_UNITS, encoder)
+
+    held_out = {name: rows[::5] for name, rows in public.items()}
+    held_out["together"] = [row for rows in held_out.values() for row in rows]
+    held_out |= {path.stem: read_jsonl(path) for path in data.glob("unseen_sentiment.jsonl")}
+    for name, rows in held_out.items():
+        texts, truth = zip(*rows, strict=True)
+        found = classify(encoder.encode(texts), encoder)
+        print(f"{name}: macro-F1 {macro_f1(truth, found):.3f}, flipped {flipped(truth, found):.1%}")
+
+
+def read_jsonl(path: Path) -> list[Example]:
+    with path.open(encoding="utf-8") as lines:
+        return [(row["sentence"], row["label"]) for row in map(json.loads, lines)]
+
+
+def read_csv(path: Path) -> list[Example]:
+    with path.open(encoding="utf-8", newline="") as lines:
+        return [(row["text"], row["label"]) for row in csv.DictReader(lines)]
+
+
+def reworded(questions: list[Example], subjects: list[str]) -> list[Example]:
+    """Each question as forms and spreadsheets dress it up, so that neither its subject nor its number counts."""
+    random = Random(0)
+
+    def reword(question: str) -> str:
+        subject, number, bare = random.choice(subjects).lower(), random.randint(1, 30), question.rstrip("?")
+        start = ["", "", "", f"Q{number} ", f"{number}. ", f"{subject}: ", f"Thinking about {subject}, ", "Overall, "]
+        middle = [question, question, bare, bare.replace(" ", "_"), f"{bare} about {subject}?"]
+        end = ["", "", "", "", " (optional)", " Please be specific.", " - Open-Ended Response"]
+        return "".join(map(random.choice, (start, middle, end)))
+
+    return questions * 2 + [(reword(text), label) for text, label in questions * REWORDINGS]
+
+
+def train(path: Path, examples: list[Example], kinds: Sequence[str], units: int, encoder: Encoder) -> None:
+    features = encoder.encode([text for text, _ in examples]).features.astype(np.float32)
+    labels = np.array([kinds.index(label) for _, label in examples])
     mean, spread = features.mean(axis=0), features.std(axis=0) + 0.01
-    hidden, hidden_bias, output, output_bias = fit(
-        (features - mean) / spread, np.array([LABELS.index(label) for _, label in training])
-    )
+    hidden, hidden_bias, output, output_bias = fit((features - mean) / spread, labels, units)
     # Folding the scaling into the first layer lets the head take features as they come.
     hidden = (hidden / spread[:, None]).astype(np.float16)
-    np.savez(HEAD, hidden=hidden, hidden_bias=hidden_bias - mean @ hidden, output=output, output_bias=output_bias)
-
-    for name, examples in (held_back | {"all": [row for rows in held_back.values() for row in rows]}).items():
-        found = classify(encoder.encode([text for text, _ in examples]), encoder)
-        print(f"{name}: macro-F1 {macro_f1([label for _, label in examples], found):.3f}")
+    np.savez(path, hidden=hidden, hidden_bias=hidden_bias - mean @ hidden, output=output, output_bias=output_bias)
 
 
-def read_examples(data: Path) -> tuple[list[Example], dict[str, list[Example]]]:
-    training, held_back = [], {}
-    for path in sorted(data.glob("sentiment_*.jsonl")):
-        with path.open(encoding="utf-8") as lines:
-            examples = [(row["sentence"], row["label"]) for row in map(json.loads, lines)]
-        training += [example for index, example in enumerate(examples) if index % 5]
-        held_back[path.stem] = examples[::5]
-    if not training:
-        sys.exit(f"{data} holds no sentiment_*.jsonl file")
-    return training, held_back
-
-
-def fit(features: Vectors, labels: Integers) -> list[Vectors]:
+def fit(features: Vectors, labels: NDArray[np.int64], units: int) -> list[Vectors]:
     """One ReLU layer and a softmax, by AdamW. Heavy dropout is what lets so few examples train so many weights."""
-    random = np.random.default_rng(0)
+    random, counts = np.random.default_rng(0), np.bincount(labels)
 
     def layer(inputs: int, outputs: int) -> list[Vectors]:
         return [random.standard_normal((inputs, outputs), np.float32) / inputs**0.5 / 2, np.zeros(outputs, np.float32)]
@@ -70,21 +110,19 @@ def fit(features: Vectors, labels: Integers) -> list[Vectors]:
     def dropout(width: int, rate: float) -> Vectors:
         return (random.random((BATCH, width)) > rate).astype(np.float32) / (1 - rate)
 
-    weights = [*layer(features.shape[1], HIDDEN), *layer(HIDDEN, len(LABELS))]
+    weights = [*layer(features.shape[1], units), *layer(units, len(counts))]
     hidden, hidden_bias, output, output_bias = weights
     moments = [(np.zeros_like(weight), np.zeros_like(weight)) for weight in weights]
     # Macro-F1 counts the rare neutral class as much as the others.
-    emphasis = ((len(labels) / len(LABELS) / np.bincount(labels)) ** 0.3).astype(np.float32)
+    emphasis = ((len(labels) / len(counts) / counts) ** 0.3).astype(np.float32)
     order = np.concatenate([random.permutation(len(labels)) for _ in range(EPOCHS)])
     batches = order[: len(order) // BATCH * BATCH].reshape(-1, BATCH)
 
     for step, batch in enumerate(batches, 1):
         inputs = features[batch] * dropout(features.shape[1], INPUT_DROPOUT)
         sums = inputs @ hidden + hidden_bias
-        gate = (sums > 0) * dropout(HIDDEN, HIDDEN_DROPOUT)
-        scores = (sums * gate) @ output + output_bias
-        error = np.exp(scores - scores.max(axis=1, keepdims=True))
-        error /= error.sum(axis=1, keepdims=True)
+        gate = (sums > 0) * dropout(units, HIDDEN_DROPOUT)
+        error = softmax((sums * gate) @ output + output_bias)
         error[np.arange(BATCH), labels[batch]] -= 1
         error *= emphasis[labels[batch], None] / BATCH
         hidden_error = error @ output.T * gate
@@ -98,9 +136,15 @@ def fit(features: Vectors, labels: Integers) -> list[Vectors]:
     return weights
 
 
-def macro_f1(truth: list[Sentiment], found: list[Sentiment]) -> float:
+def macro_f1(truth: Sequence[str], found: Sequence[str]) -> float:
     right = [label for label, guess in zip(truth, found, strict=True) if label == guess]
-    return float(np.mean([2 * right.count(label) / (truth + found).count(label) for label in set(truth)]))
+    return float(np.mean([2 * right.count(label) / [*truth, *found].count(label) for label in set(truth)]))
+
+
+def flipped(truth: Sequence[str], found: Sequence[str]) -> float:
+    """The share of positive and negative texts that got the opposite label."""
+    polar = [(label, guess) for label, guess in zip(truth, found, strict=True) if label != "neutral"]
+    return sum(guess not in (label, "neutral") for label, guess in polar) / len(polar)
 
 
 if __name__ == "__main__":

@@ -1,51 +1,100 @@
-"""Tells how each text feels, with a small network on the default model's layers.
+"""Tells how each text feels, given the question that it answers.
 
-tests/benchmarks/train_sentiment.py trains the network, and credits its data.
+Two small networks read the default model's layers: one tells the kind of each answer, and one the kind of the
+question. tests/benchmarks/train_sentiment.py trains them, and credits their data.
 """
 
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coatcheck.workloads.text.encoding.encoder import Encoded, Encoder, Vectors
-from coatcheck.workloads.text.encoding.sentiment_examples import examples
 from coatcheck.workloads.text.models import Sentiment
 
 LABELS: tuple[Sentiment, ...] = ("negative", "neutral", "positive")
-HEAD = Path(__file__).with_name("sentiment_head.npz")
+
+ANSWER_HEAD = Path(__file__).with_name("answer_head.npz")
+ANSWER_KINDS = (*LABELS, "subject", "comparative")
+"""A subject ("The seats") and a comparative ("Wider seats") give no verdict without their question."""
+
+QUESTION_HEAD = Path(__file__).with_name("question_head.npz")
+SENTIMENTS: dict[str, tuple[Sentiment, ...]] = {
+    "open": (*LABELS, "neutral", "negative"),
+    "problems": (*LABELS, "negative", "negative"),
+    "praise": (*LABELS, "positive", "positive"),
+}
+"""For each kind of question, the sentiment of each kind of answer."""
+QUESTION_KINDS = tuple(SENTIMENTS)
+
+_SURE_OF_QUESTION = 0.8
+"""A less certain question counts as open, because a wrong guess would colour the whole survey."""
 
 _BLOCK = 1000
 """Rows widened to float32 at a time: 50,000 at once would take 460 MB."""
 
+_ANCHORS: dict[Sentiment, tuple[str, ...]] = {
+    "negative": (
+        "Terrible", "Very poor", "I hate it", "Not good", "Disappointing", "Too slow", "It does not work",
+        "Rude and unhelpful", "Needs to improve", "Too many problems",
+    ),
+    "neutral": (
+        "It was okay", "Average", "Not sure", "I went on Monday", "I use it at work", "It is the blue one",
+        "We came by car", "When does it open?",
+    ),
+    "positive": (
+        "Excellent", "Very good", "I love it", "Thank you", "Delightful", "Quick and easy", "It works well",
+        "Friendly and helpful", "Highly recommended", "A great experience",
+    ),
+}  # fmt: skip
 
-def classify(encoded: Encoded, encoder: Encoder) -> list[Sentiment]:
-    if encoder.has_features:
-        starts = range(0, len(encoded.features), _BLOCK)
-        scores = (_scores(encoded.features[start : start + _BLOCK].astype(np.float32)) for start in starts)
-        return [LABELS[best] for block in scores for best in block.argmax(axis=1)]
-    return [LABELS[best] for best in (encoded.vectors @ _rough_head(encoder)).argmax(axis=1)]
+
+def classify(encoded: Encoded, encoder: Encoder, question: str = "") -> list[Sentiment]:
+    if not encoder.has_features:
+        return [LABELS[best] for best in (encoded.vectors @ _rough_head(encoder)).argmax(axis=1)]
+    sentiments = SENTIMENTS[question_kind(question, encoder)]
+    chances = _probabilities(ANSWER_HEAD, encoded.features) @ _one_hot(sentiments)
+    # A text that is torn between the sentiments is neutral.
+    return [LABELS[row.argmax()] if row.max() > 0.5 else "neutral" for row in chances]
+
+
+def question_kind(question: str, encoder: Encoder) -> str:
+    """Whether the question asks for problems, asks for praise, or is open."""
+    if not question.strip():
+        return "open"
+    [chances] = _probabilities(QUESTION_HEAD, encoder.encode([question]).features)
+    return QUESTION_KINDS[int(chances.argmax())] if chances.max() >= _SURE_OF_QUESTION else "open"
+
+
+def _probabilities(path: Path, features: NDArray[np.float16]) -> Vectors:
+    head = _load(path)
+    blocks = np.split(features, range(_BLOCK, len(features), _BLOCK))
+    hidden = np.concatenate([block.astype(np.float32) @ head["hidden"] for block in blocks])
+    return softmax(np.maximum(hidden + head["hidden_bias"], 0) @ head["output"] + head["output_bias"])
+
+
+def softmax(scores: Vectors) -> Vectors:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    chances: Vectors = odds / odds.sum(axis=1, keepdims=True)
+    return chances
+
+
+@cache
+def _load(path: Path) -> dict[str, Vectors]:
+    with np.load(path) as arrays:
+        return {name: array.astype(np.float32) for name, array in arrays.items()}
 
 
 @cache
 def _rough_head(encoder: Encoder) -> Vectors:
-    """The network fits one model only. Any other gets a ridge regression on our few examples."""
-    texts, labels = zip(*examples(), strict=True)
-    vectors = encoder.encode(texts).vectors
-    targets = (np.array(labels)[:, None] == np.array(LABELS)).astype(np.float32)
+    """The networks fit one model only. Any other gets a ridge regression on a few plain phrases."""
+    texts, labels = zip(*((text, label) for label, texts in _ANCHORS.items() for text in texts), strict=True)
+    vectors, targets = encoder.encode(texts).vectors, _one_hot(labels)
     similarity = vectors @ vectors.T + np.eye(len(texts), dtype=np.float32)
     weights: Vectors = vectors.T @ np.linalg.solve(similarity, targets - targets.mean(axis=0))
     return weights
 
 
-def _scores(features: Vectors) -> Vectors:
-    head = _head()
-    hidden = np.maximum(features @ head["hidden"] + head["hidden_bias"], 0)
-    scores: Vectors = hidden @ head["output"] + head["output_bias"]
-    return scores
-
-
-@cache
-def _head() -> dict[str, Vectors]:
-    with np.load(HEAD) as arrays:
-        return {name: array.astype(np.float32) for name, array in arrays.items()}
+def _one_hot(labels: tuple[Sentiment, ...]) -> Vectors:
+    return np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(label) for label in labels]]
