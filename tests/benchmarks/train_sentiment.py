@@ -2,7 +2,7 @@
 
 usage: python tests/benchmarks/train_sentiment.py DATA_DIR MODEL_DIR
 
-training/feedback.csv and training/questions.csv are model-written and model-labelled. DATA_DIR holds files of
+The three files in training/ are model-written and model-labelled. DATA_DIR holds files of
 `{sentence, label}`. Every fifth row (0, 5, 10, ...) of these is held back for scoring:
 
 - sentiment_nhs.jsonl: patient survey answers from The Strategy Unit's pxtextmining (an MIT repository)
@@ -14,7 +14,9 @@ unseen_sentiment.jsonl, from M-ABSA, is only scored.
 
 import csv
 import json
+import re
 import sys
+import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -37,10 +39,10 @@ Example = tuple[str, str]
 
 TRAINING = Path(__file__).with_name("training")
 ANSWER_UNITS, QUESTION_UNITS = 192, 32
-EPOCHS, BATCH = 20, 128
-LEARNING_RATE, WEIGHT_DECAY = 1e-3, 0.3
-INPUT_DROPOUT, HIDDEN_DROPOUT = 0.6, 0.3
-OWN_REPEATS, REWORDINGS = 3, 8
+EPOCHS, BATCH = 30, 128
+LEARNING_RATE, WEIGHT_DECAY = 1e-3, 1.0
+INPUT_DROPOUT, HIDDEN_DROPOUT = 0.5, 0.3
+FEEDBACK_REPEATS, PATTERN_REPEATS, QUESTION_REPEATS = 3, 30, 8
 
 
 def main(data: Path, model: Path) -> None:
@@ -50,10 +52,11 @@ def main(data: Path, model: Path) -> None:
     encoder = load_encoder(model)
 
     feedback = read_csv(TRAINING / "feedback.csv")
-    answers = [row for rows in public.values() for index, row in enumerate(rows) if index % 5]
-    train(ANSWER_HEAD, answers + feedback * OWN_REPEATS, ANSWER_KINDS, ANSWER_UNITS, encoder)
-
     subjects = [text for text, label in feedback if label == "subject"]
+    answers = [row for rows in public.values() for index, row in enumerate(rows) if index % 5]
+    answers += punctuated(feedback * FEEDBACK_REPEATS + filled_patterns(subjects))
+    train(ANSWER_HEAD, answers, ANSWER_KINDS, ANSWER_UNITS, encoder)
+
     questions = reworded(read_csv(TRAINING / "questions.csv"), subjects)
     train(QUESTION_HEAD, questions, QUESTION_KINDS, QUESTION_UNITS, encoder)
 
@@ -76,6 +79,22 @@ def read_csv(path: Path) -> list[Example]:
         return [(row["text"], row["label"]) for row in csv.DictReader(lines)]
 
 
+def filled_patterns(subjects: list[str]) -> list[Example]:
+    random, file = Random(0), tomllib.loads((TRAINING / "patterns.toml").read_text(encoding="utf-8"))
+    words = {slot: re.split(r",\s", text) for slot, text in file["words"].items()} | {"subject": subjects}
+    return [
+        (re.sub(r"{(\w+)}", lambda slot: random.choice(words[slot[1]]), pattern), label)
+        for label, patterns in file["patterns"].items()
+        for pattern in patterns * PATTERN_REPEATS
+    ]
+
+
+def punctuated(examples: list[Example]) -> list[Example]:
+    """Most public rows end in a full stop and ours do not, which the network would otherwise take for a clue."""
+    random = Random(0)
+    return [(text + random.choice(["", "", "", ".", ".", "!"]), label) for text, label in examples]
+
+
 def reworded(questions: list[Example], subjects: list[str]) -> list[Example]:
     """Each question as forms and spreadsheets dress it up, so that neither its subject nor its number counts."""
     random = Random(0)
@@ -87,7 +106,7 @@ def reworded(questions: list[Example], subjects: list[str]) -> list[Example]:
         end = ["", "", "", "", " (optional)", " Please be specific.", " - Open-Ended Response"]
         return "".join(map(random.choice, (start, middle, end)))
 
-    return questions * 2 + [(reword(text), label) for text, label in questions * REWORDINGS]
+    return questions * 2 + [(reword(text), label) for text, label in questions * QUESTION_REPEATS]
 
 
 def train(path: Path, examples: list[Example], kinds: Sequence[str], units: int, encoder: Encoder) -> None:
