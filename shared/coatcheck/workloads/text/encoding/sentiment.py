@@ -20,15 +20,13 @@ ANSWER_KINDS = (*LABELS, "subject", "comparative")
 """A subject ("The seats") and a comparative ("Wider seats") give no verdict without their question."""
 
 QUESTION_HEAD = Path(__file__).with_name("question_head.npz")
-_LEAN = 1.5
-"""People mostly give what a question asks for, so that sentiment counts a little more."""
-_WEIGHTS = {
-    "open": [(1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 1, 0), (1, 0, 0)],
-    "problems": [(_LEAN, 0, 0), (0, 1, 0), (0, 0, 1), (_LEAN, 0, 0), (_LEAN, 0, 0)],
-    "praise": [(1, 0, 0), (0, 1, 0), (0, 0, _LEAN), (0, 0, _LEAN), (0, 0, _LEAN)],
+_SENTIMENTS: dict[str, tuple[Sentiment, ...]] = {
+    "open": (*LABELS, "neutral", "negative"),
+    "problems": (*LABELS, "negative", "negative"),
+    "praise": (*LABELS, "positive", "positive"),
 }
-"""For each kind of question, how much each of ANSWER_KINDS counts towards each of LABELS."""
-QUESTION_KINDS = tuple(_WEIGHTS)
+"""For each kind of question, the sentiment of each of ANSWER_KINDS."""
+QUESTION_KINDS = tuple(_SENTIMENTS)
 
 _TORN = 0.15
 """An answer whose negative and positive scores are this close is neutral."""
@@ -58,7 +56,7 @@ _ANCHORS: dict[Sentiment, tuple[str, ...]] = {
 def classify(encoded: Encoded, encoder: Encoder, question: str = "") -> list[Sentiment]:
     if not encoder.has_features:
         return [LABELS[best] for best in (encoded.vectors @ _rough_head(encoder)).argmax(axis=1)]
-    scores = _probabilities(ANSWER_HEAD, encoded.features) @ np.array(_WEIGHTS[question_kind(question, encoder)])
+    scores = _probabilities(ANSWER_HEAD, encoded.features) @ _one_hot(_SENTIMENTS[question_kind(question, encoder)])
     torn = np.abs(scores[:, 0] - scores[:, 2]) < _TORN
     return [LABELS[best] for best in np.where(torn, LABELS.index("neutral"), scores.argmax(axis=1))]
 
@@ -94,8 +92,11 @@ def _load(path: Path) -> dict[str, Vectors]:
 def _rough_head(encoder: Encoder) -> Vectors:
     """The networks fit one model only. Any other gets a ridge regression on a few plain phrases."""
     texts, labels = zip(*((text, label) for label, texts in _ANCHORS.items() for text in texts), strict=True)
-    vectors = encoder.encode(texts).vectors
-    targets = (np.array(labels)[:, None] == np.array(LABELS)).astype(np.float32)
+    vectors, targets = encoder.encode(texts).vectors, _one_hot(labels)
     similarity = vectors @ vectors.T + np.eye(len(texts), dtype=np.float32)
     weights: Vectors = vectors.T @ np.linalg.solve(similarity, targets - targets.mean(axis=0))
     return weights
+
+
+def _one_hot(labels: tuple[Sentiment, ...]) -> Vectors:
+    return np.eye(len(LABELS), dtype=np.float32)[[LABELS.index(label) for label in labels]]
