@@ -1,24 +1,23 @@
+"""The scores here are on model-labelled cases that no network was trained on. Never train on a case to pass it."""
+
+import csv
+import io
+from pathlib import Path
+from statistics import mean
+
 import numpy as np
 import pytest
 
 from coatcheck.workloads.text.encoding.encoder import Encoded, load_encoder
-from coatcheck.workloads.text.encoding.sentiment import classify
+from coatcheck.workloads.text.encoding.sentiment import LABELS, classify, question_kind
+from coatcheck.workloads.text.models import FileOptions
+from coatcheck.workloads.text.reading.files import read
+from coatcheck.workloads.text.runner import run
+from train_sentiment import TRAINING, flipped, macro_f1, read_csv
 
-# None of these is in the training script.
-FEEDBACK = {
-    "negative": [
-        "Too many ads",
-        "Fees are too high",
-        "Support never replies",
-        "No answer from support",
-        "The parcel came days late",
-        "App crashes on launch",
-        "The room was not clean",
-        "Nowhere to park",
-    ],
-    "neutral": ["I ordered it last week", "I use the Android version", "What time do you close?", "We booked online"],
-    "positive": ["Great app", "Easy to use", "Delivery was quick", "Staff were friendly", "Prices are reasonable"],
-}
+CASES = Path(__file__).with_name("cases")
+ANSWERS, QUESTIONS = read_csv(CASES / "sentiment_unseen.csv"), read_csv(CASES / "questions_unseen.csv")
+PROBLEMS, PRAISE = "What should we improve?", "What did you like most?"
 
 
 @pytest.fixture
@@ -26,9 +25,72 @@ def encoder(model_dir):
     return load_encoder(model_dir)
 
 
-@pytest.mark.parametrize(("text", "feeling"), [(text, key) for key, texts in FEEDBACK.items() for text in texts])
-def test_everyday_feedback_reads_as_a_person_would_read_it(encoder, text, feeling):
-    assert classify(encoder.encode([text]), encoder) == [feeling]
+def judged(encoder, kinds, question=""):
+    """The labels of the unseen answers of these kinds, and the sentiments found."""
+    texts, labels = zip(*(row for row in ANSWERS if row[1] in kinds), strict=True)
+    return labels, classify(encoder.encode(texts), encoder, question)
+
+
+def test_no_unseen_case_is_a_training_row():
+    trained = {text.lower() for path in TRAINING.glob("*.csv") for text, _ in read_csv(path)}
+    assert not trained & {text.lower() for text, _ in ANSWERS + QUESTIONS}
+
+
+def test_unseen_feedback_is_mostly_read_rightly(encoder):
+    truth, found = judged(encoder, LABELS)
+    assert macro_f1(truth, found) >= 0.7
+    assert flipped(truth, found) <= 0.17
+
+
+@pytest.mark.parametrize(
+    ("kind", "question", "sentiment"),
+    [
+        ("subject", "", "neutral"),
+        ("subject", PROBLEMS, "negative"),
+        ("subject", PRAISE, "positive"),
+        ("comparative", "", "negative"),
+        ("comparative", PROBLEMS, "negative"),
+        ("comparative", PRAISE, "positive"),
+    ],
+)
+def test_an_answer_without_a_verdict_takes_it_from_the_question(encoder, kind, question, sentiment):
+    _, found = judged(encoder, [kind], question)
+    assert found.count(sentiment) / len(found) >= 0.9
+
+
+@pytest.mark.parametrize("question", [PROBLEMS, PRAISE])
+def test_opinions_and_facts_keep_their_sentiment_under_a_leading_question(encoder, question):
+    (_, alone), (_, asked) = judged(encoder, LABELS), judged(encoder, LABELS, question)
+    assert mean(a == b for a, b in zip(alone, asked, strict=True)) >= 0.95
+
+
+@pytest.mark.parametrize("question", ["Why that score?", "Comments", " "])
+def test_an_open_question_changes_nothing(encoder, question):
+    encoded = encoder.encode([text for text, _ in ANSWERS])
+    assert classify(encoded, encoder, question) == classify(encoded, encoder)
+
+
+def test_unseen_questions_are_mostly_known_and_seldom_given_a_wrong_leaning(encoder):
+    kinds = [(kind, question_kind(text, encoder)) for text, kind in QUESTIONS]
+    assert mean(kind == found for kind, found in kinds) >= 0.8
+    assert mean(found not in (kind, "open") for kind, found in kinds) <= 0.05
+
+
+@pytest.fixture
+def tones(running_job):
+    """The sentiments of a file whose heading asks what to improve: five wishes or complaints, then praise."""
+    run(read((CASES / "tone.csv").read_bytes(), FileOptions()), running_job)
+    return [row["sentiment"] for row in csv.DictReader(io.StringIO(running_job.files["export.csv"].decode()))]
+
+
+def test_a_column_heading_is_the_question(tones):
+    assert tones[:2] == ["negative", "negative"]
+    assert "positive" not in tones[:5]
+
+
+@pytest.mark.xfail(reason="Praise that is told as a deed, with no word of praise, often reads as a complaint.")
+def test_a_helpful_deed_is_praise(tones):
+    assert tones[5] == "positive"
 
 
 def test_thousands_of_labels_keep_their_order(encoder):
@@ -38,7 +100,7 @@ def test_thousands_of_labels_keep_their_order(encoder):
 
 
 def test_no_texts_give_no_labels(encoder):
-    assert classify(encoder.encode([]), encoder) == []
+    assert classify(encoder.encode([]), encoder, PROBLEMS) == []
 
 
 def test_another_model_still_tells_praise_from_blame(model_dir, tmp_path):
@@ -47,14 +109,4 @@ def test_another_model_still_tells_praise_from_blame(model_dir, tmp_path):
     (tmp_path / "tokenizer.json").symlink_to(model_dir / "tokenizer.json")
     other = load_encoder(tmp_path)
     assert not other.has_features
-    assert classify(other.encode(["Great app", "Too many ads"]), other) == ["positive", "negative"]
-
-
-@pytest.mark.parametrize("text", ["No waiting", "No errors", "No queues", "No hidden fees", "Works offline"])
-def test_the_absence_of_a_nuisance_is_praise(encoder, text):
-    assert classify(encoder.encode([text]), encoder) == ["positive"]
-
-
-@pytest.mark.parametrize("text", ["No parking", "No wifi", "No heating"])
-def test_the_absence_of_something_wanted_is_a_complaint(encoder, text):
-    assert classify(encoder.encode([text]), encoder) == ["negative"]
+    assert classify(other.encode(["Great app", "Too many ads"]), other, PRAISE) == ["positive", "negative"]

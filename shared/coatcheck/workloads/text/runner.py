@@ -26,7 +26,7 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     rows = rows_of(request)
     passages, reading_notes = read_passages(rows, request.split)
     encoder = load_encoder(job.assets)
-    members = _encode(passages, encoder, job)
+    members = _encode(passages, request.question or "", encoder, job)
 
     job.report("clustering", 80)
     topics = find_topics(members, request, encoder)
@@ -43,10 +43,10 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     return result
 
 
-def _encode(passages: list[Passage], encoder: Encoder, job: RunningJob) -> list[Member]:
+def _encode(passages: list[Passage], question: str, encoder: Encoder, job: RunningJob) -> list[Member]:
     texts = [passage.readable for passage in passages]
     encoded = encoder.encode(texts, lambda done: job.report("embedding", 80 * done // len(texts)))
-    return list(map(Member, passages, encoded.vectors, classify(encoded, encoder)))
+    return list(map(Member, passages, encoded.vectors, classify(encoded, encoder, question)))
 
 
 def _write(findings: Findings, encoder: Encoder, job: RunningJob) -> tuple[Writing, list[str]]:
