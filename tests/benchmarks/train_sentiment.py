@@ -18,6 +18,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -38,7 +39,7 @@ Example = tuple[str, str]
 """A text and its label."""
 
 TRAINING = Path(__file__).with_name("training")
-ANSWER_UNITS, QUESTION_UNITS = 192, 32
+RUNS, ANSWER_UNITS, QUESTION_UNITS = 4, 96, 16
 EPOCHS, BATCH = 30, 128
 LEARNING_RATE, WEIGHT_DECAY = 1e-3, 1.0
 INPUT_DROPOUT, HIDDEN_DROPOUT = 0.5, 0.3
@@ -60,13 +61,18 @@ def main(data: Path, model: Path) -> None:
     questions = reworded(read_csv(TRAINING / "questions.csv"), subjects)
     train(QUESTION_HEAD, questions, QUESTION_KINDS, QUESTION_UNITS, encoder)
 
-    held_out = {name: rows[::5] for name, rows in public.items()}
-    held_out["together"] = [row for rows in held_out.values() for row in rows]
-    held_out |= {path.stem: read_jsonl(path) for path in data.glob("unseen_sentiment.jsonl")}
-    for name, rows in held_out.items():
-        texts, truth = zip(*rows, strict=True)
-        found = classify(encoder.encode(texts), encoder)
-        print(f"{name}: macro-F1 {macro_f1(truth, found):.3f}, flipped {flipped(truth, found):.1%}")
+    report({name: rows[::5] for name, rows in public.items()}, encoder)
+    if (unseen := data / "unseen_sentiment.jsonl").exists():
+        report({unseen.stem: read_jsonl(unseen)}, encoder)
+
+
+def report(files: dict[str, list[Example]], encoder: Encoder) -> None:
+    truth = {name: [label for _, label in rows] for name, rows in files.items()}
+    found = {name: classify(encoder.encode([text for text, _ in rows]), encoder) for name, rows in files.items()}
+    if len(files) > 1:
+        truth["together"], found["together"] = list(chain(*truth.values())), list(chain(*found.values()))
+    for name, labels in truth.items():
+        print(f"{name}: macro-F1 {macro_f1(labels, found[name]):.3f}, flipped {flipped(labels, found[name]):.1%}")
 
 
 def read_jsonl(path: Path) -> list[Example]:
@@ -113,15 +119,19 @@ def train(path: Path, examples: list[Example], kinds: Sequence[str], units: int,
     features = encoder.encode([text for text, _ in examples]).features.astype(np.float32)
     labels = np.array([kinds.index(label) for _, label in examples])
     mean, spread = features.mean(axis=0), features.std(axis=0) + 0.01
-    hidden, hidden_bias, output, output_bias = fit((features - mean) / spread, labels, units)
+    # Several runs side by side make one wider network, which averages their scores and so depends less on luck.
+    runs = [fit((features - mean) / spread, labels, units, seed) for seed in range(RUNS)]
+    hiddens, hidden_biases, outputs, output_biases = zip(*runs, strict=True)
+    hidden, hidden_bias = np.hstack(hiddens), np.hstack(hidden_biases)
+    output, output_bias = np.vstack(outputs) / RUNS, np.mean(output_biases, axis=0)
     # Folding the scaling into the first layer lets the head take features as they come.
     hidden = (hidden / spread[:, None]).astype(np.float16)
     np.savez(path, hidden=hidden, hidden_bias=hidden_bias - mean @ hidden, output=output, output_bias=output_bias)
 
 
-def fit(features: Vectors, labels: NDArray[np.int64], units: int) -> list[Vectors]:
+def fit(features: Vectors, labels: NDArray[np.int64], units: int, seed: int) -> list[Vectors]:
     """One ReLU layer and a softmax, by AdamW. Heavy dropout is what lets so few examples train so many weights."""
-    random, counts = np.random.default_rng(0), np.bincount(labels)
+    random, counts = np.random.default_rng(seed), np.bincount(labels)
 
     def layer(inputs: int, outputs: int) -> list[Vectors]:
         return [random.standard_normal((inputs, outputs), np.float32) / inputs**0.5 / 2, np.zeros(outputs, np.float32)]
