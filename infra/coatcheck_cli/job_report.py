@@ -78,6 +78,7 @@ def print_job(job: JobView) -> None:
         "Error": f"{job.error.type}: {job.error.message}" if job.error else None,
         "Retriable": ("yes" if job.error.retriable else "no") if job.error else None,
         "Retry of": job.retry_of,
+        "Rerun of": job.rerun_of,
         "Cached": "yes" if job.cached else None,
         "Webhook": ": ".join(filter(None, [job.webhook.status, job.webhook.error])) if job.webhook else None,
         "Files": ", ".join(file.name for file in job.files or ()),

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 # Each name is imported at its first use. Every Lambda function imports this package, and none of them has httpx.
 _EXPORTS = {
     "client": "Client ClientError JobCancelled JobFailed JobView Status Unreachable WaitTimeout",
-    "errors": "ApiError Conflict IdempotencyMismatch InternalError NotFound PayloadTooLarge RateLimited Unauthorized"
-    " Unavailable ValidationError",
+    "errors": "ApiError Conflict IdempotencyMismatch InternalError NotFound PayloadTooLarge PreconditionFailed"
+    " RateLimited Unauthorized Unavailable ValidationError",
     "model": "Model",
-    "workload": "Admission Assets Download Files PermanentError RunningJob Uploads Workload WorkloadSettings",
+    "workload": "Admission Assets Download Files PermanentError Resource RunningJob Uploads Workload WorkloadSettings",
 }
 
 if TYPE_CHECKING:

@@ -57,6 +57,12 @@ class Conflict(ApiError):
     status = 409
 
 
+class PreconditionFailed(ApiError):
+    """It has changed since the version that If-Match names."""
+
+    status = 412
+
+
 class PayloadTooLarge(ApiError):
     """The body is over the size limit."""
 

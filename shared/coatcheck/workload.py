@@ -105,6 +105,18 @@ class Files:
     """`module:function`, which makes the request from the bytes and the options. It runs in the proxy."""
 
 
+@dataclass(frozen=True)
+class Resource:
+    """Lets a request name something that its tenant has stored. The job keeps a copy, made when it is submitted."""
+
+    field: str
+    """The request's attribute that holds its id."""
+    copy_field: str
+    """The request's attribute that is given the copy. A client cannot set it."""
+    loader: str
+    """`module:function`, called with the table, the bucket, the tenant and the id. It returns a Model, or None."""
+
+
 class WorkloadSettings(Options):
     """The base of a workload's own stage settings. Every field needs a default."""
 
@@ -149,6 +161,9 @@ class Workload:
     assets: Assets | None = None
     files: Files | None = None
     uploads: Uploads | None = None
+    resource: Resource | None = None
+    amend: Callable[[dict[str, Any]], dict[str, Any]] = lambda changes: changes
+    """Given the body of a rerun, returns the fields of the request to replace, or raises ApiError."""
     admit: Callable[[Any, Admission], Model] = lambda request, stage: request
     """Checks a request when it is submitted, so it must be quick. Returns the request to store, or raises ApiError."""
     label: Callable[[Any], str | None] = lambda request: None

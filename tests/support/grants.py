@@ -11,14 +11,14 @@ WAITS = dict.fromkeys(("GetItem", "PutItem", "UpdateItem", "DeleteItem", "Query"
 
 GRANTS = {
     "Proxy": {
-        "GetItem": "AUDIO BATCH IDEMPOTENCY JOB KEY QUOTA WEBHOOK",
+        "GetItem": "AUDIO BATCH CODEBOOK IDEMPOTENCY JOB KEY QUOTA WEBHOOK",
         "BatchGetItem": "JOB",
-        "PutItem": "BATCH IDEMPOTENCY JOB TICKET WEBHOOK",
+        "PutItem": "BATCH CODEBOOK IDEMPOTENCY JOB TICKET WEBHOOK",
         "UpdateItem": "QUOTA WEBHOOK",
-        "DeleteItem": "AUDIO JOB",
-        "Query": "JOB",
+        "DeleteItem": "AUDIO CODEBOOK JOB",
+        "Query": "CODEBOOK JOB",
     },
-    "Status": {"GetItem": "BATCH JOB KEY", "BatchGetItem": "JOB", "Query": "TENANT"},
+    "Status": {"GetItem": "BATCH CODEBOOK JOB KEY", "BatchGetItem": "JOB", "Query": "CODEBOOK TENANT"},
     "TextWorker": JOBS | BREAKER | {"GetItem": "BREAKER CACHE JOB", "PutItem": "CACHE JOB"},
     "YardWorker": JOBS | BREAKER | {"Query": "JOB REFERENCE"},
     "AudioTrigger": INTAKE,

@@ -1,11 +1,14 @@
 """Routes that start a job."""
 
 from coatcheck.access.caller import Caller
-from coatcheck.errors import Conflict, IdempotencyMismatch, NotFound, PayloadTooLarge
+from coatcheck.bodies import within_json_limit
+from coatcheck.errors import Conflict, IdempotencyMismatch, NotFound, PayloadTooLarge, ValidationError
 from coatcheck.jobs.job import Job
+from coatcheck.jobs.submit.reruns import Changes
 from coatcheck.jobs.view import JobView
 from coatcheck.logs import best_effort
-from coatcheck_lambdas.http.bodies import read_submission
+from coatcheck.validation import parse
+from coatcheck_lambdas.http.bodies import read_body, read_submission
 from coatcheck_lambdas.http.polling import MAX_SUBMIT_WAIT, WaitHeaders, job_headers
 from coatcheck_lambdas.http.replies import Reply, json_reply
 from coatcheck_lambdas.http.request import Request
@@ -35,6 +38,16 @@ def submit_job(request: Request, caller: Caller, name: str) -> Reply:
 def retry_job(request: Request, caller: Caller, job_id: str) -> Reply:
     """Run a FAILED or CANCELLED job's request again, as a new job."""
     draft = drafts().retry(load_job(caller, job_id), submit_options(request, caller))
+    return accepted(request, intake().submit(caller, draft))
+
+
+@router.route("POST", "/jobs/{id}/rerun", REPLIES, errors=ERRORS, headers=SubmitAndWaitHeaders, body=Changes)
+def rerun_job(request: Request, caller: Caller, job_id: str) -> Reply:
+    """Start a new job on the same input. The body's fields replace the request's."""
+    if request.query_names:
+        raise ValidationError.of("query", "unsupported", "is not read by a rerun. Send the options as a JSON body")
+    changes = parse(Changes, within_json_limit(read_body(request)).strip() or b"{}")
+    draft = drafts().rerun(load_job(caller, job_id), changes, submit_options(request, caller))
     return accepted(request, intake().submit(caller, draft))
 
 

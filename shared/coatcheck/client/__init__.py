@@ -4,13 +4,14 @@ import math
 import os
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 from urllib.parse import quote
 
 import httpx
+from pydantic import ConfigDict
 
 from coatcheck.client.bodies import body_of
 from coatcheck.client.connection import LONGEST_RETRY_AFTER, ClientError, Connection, Unreachable, pauses, retry_after
@@ -77,6 +78,18 @@ class _Workload(Model):
 
 class _Workloads(Model):
     workloads: list[_Workload]
+
+
+class _Codebook(Model):
+    """Only the text workload knows its other fields."""
+
+    model_config = ConfigDict(extra="allow")
+
+    codebook_id: str
+
+
+class _Codebooks(Model):
+    codebooks: list[_Codebook]
 
 
 class Client:
@@ -246,10 +259,24 @@ class Client:
         """Run a failed or cancelled job's request again, as a new job."""
         return self._job(self._api.call("POST", f"{_path(job)}/retry", headers={"Idempotency-Key": str(uuid.uuid4())}))
 
+    def rerun(
+        self,
+        job: JobView | str,
+        changes: Mapping[str, Any] | None = None,
+        *,
+        idempotency_key: str | None = None,
+        fresh: bool = False,
+        webhook_url: str | None = None,
+        label: str | None = None,
+    ) -> JobView:
+        """Start a new job on the same input. `changes` replace fields of the request, and None removes one."""
+        body, media_type = body_of(changes or {})
+        headers = _submit_headers(media_type, idempotency_key, fresh, webhook_url, label)
+        return self._job(self._api.call("POST", f"{_path(job)}/rerun", content=body, headers=headers))
+
     def delete(self, job: JobView | str) -> None:
         """Stop the job, and erase its input and its result."""
-        if (reply := self._api.call("DELETE", _path(job))).status_code != 204:
-            raise self._unexpected_reply(reply)
+        self._delete(_path(job))
 
     def export(self, job: JobView | str) -> bytes:
         """A completed job's rows, as CSV in UTF-8 with a byte order mark."""
@@ -258,6 +285,35 @@ class Client:
     def download(self, job: JobView | str, name: str) -> bytes:
         """One of the files that a completed job lists."""
         return self._content(f"{_path(job)}/files/{_segment(name)}")
+
+    def create_codebook(self, codebook: Mapping[str, Any]) -> dict[str, Any]:
+        """Store a codebook, and return it with its `codebookId` and `version`."""
+        body, media_type = body_of(codebook)
+        reply = self._api.call("POST", "/codebooks", content=body, headers={"Content-Type": media_type})
+        return self._read(_Codebook, reply).to_dict()
+
+    def list_codebooks(self) -> Sequence[dict[str, Any]]:
+        """Without their themes and examples, and the most recently changed first."""
+        return [one.to_dict() for one in self._read(_Codebooks, self._api.call("GET", "/codebooks")).codebooks]
+
+    def get_codebook(self, codebook_id: str, version: int | None = None) -> dict[str, Any]:
+        query = {} if version is None else {"version": version}
+        return self._read(_Codebook, self._api.call("GET", _codebook_path(codebook_id), params=query)).to_dict()
+
+    def update_codebook(self, codebook_id: str, codebook: Mapping[str, Any]) -> dict[str, Any]:
+        """Store the next version. If `codebook` is an edit of one that is not the latest, raise PreconditionFailed."""
+        body, media_type = body_of(codebook)
+        edited = codebook.get("version") if codebook.get("codebookId") == codebook_id else None
+        headers = {"Content-Type": media_type, "If-Match": "*" if edited is None else f'"{quote(str(edited))}"'}
+        reply = self._api.call("PUT", _codebook_path(codebook_id), content=body, headers=headers)
+        return self._read(_Codebook, reply).to_dict()
+
+    def delete_codebook(self, codebook_id: str) -> None:
+        self._delete(_codebook_path(codebook_id))
+
+    def _delete(self, path: str) -> None:
+        if (reply := self._api.call("DELETE", path)).status_code != 204:
+            raise self._unexpected_reply(reply)
 
     def _content(self, path: str) -> bytes:
         reply = self._api.call("GET", path)
@@ -293,6 +349,10 @@ def _submit_headers(
 
 def _path(job: JobView | str) -> str:
     return f"/jobs/{_segment(job if isinstance(job, str) else job.job_id)}"
+
+
+def _codebook_path(codebook_id: str) -> str:
+    return f"/codebooks/{_segment(codebook_id)}"
 
 
 def _segment(name: str) -> str:

@@ -92,6 +92,7 @@ class Job(Model):
     """The bucket key of the client's upload. The job keeps its own copy of that file."""
     identity: str | None = None
     retry_of: str | None = None
+    rerun_of: str | None = None
     fresh: bool = False
     """Whether the job skips the result cache."""
 

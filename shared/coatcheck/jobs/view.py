@@ -32,6 +32,7 @@ class JobView(Model):
     status_url: str
     attempts: int
     retry_of: str | None = None
+    rerun_of: str | None = None
     stage: str | None = None
     progress: int | None = Field(None, ge=0, le=100)
     created_at: datetime
@@ -62,6 +63,7 @@ class JobView(Model):
             status_url=f"/jobs/{job.job_id}",
             attempts=job.attempts,
             retry_of=job.retry_of,
+            rerun_of=job.rerun_of,
             stage=job.stage,
             progress=job.progress,
             created_at=datetime.fromtimestamp(job.created_at, UTC),

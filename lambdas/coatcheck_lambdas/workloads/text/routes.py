@@ -7,8 +7,10 @@ from coatcheck_lambdas.http.request import Request
 from coatcheck_lambdas.http.route import Router
 from coatcheck_lambdas.http.submit_options import SubmitAndWaitHeaders
 from coatcheck_lambdas.routes.submits import ERRORS, REPLIES, submit_job
+from coatcheck_lambdas.workloads.text import codebooks
 
 router = Router()
+router.routes += codebooks.router.routes
 
 
 @router.route("POST", "/jobs", REPLIES, errors=ERRORS, headers=SubmitAndWaitHeaders, submits=WORKLOAD.name)

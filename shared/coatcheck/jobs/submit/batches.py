@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import Field
 
 from coatcheck.access.caller import Caller
-from coatcheck.errors import ApiError, Conflict, Details, InternalError, NotFound, ValidationError
+from coatcheck.errors import ApiError, Conflict, Details, InternalError, NotFound, PayloadTooLarge, ValidationError
 from coatcheck.jobs.job import DAY, JOB_ID, Job
 from coatcheck.jobs.service import JobService
 from coatcheck.jobs.store import JobStore
@@ -29,6 +29,7 @@ from coatcheck.validation import parse
 log = logging.getLogger(__name__)
 
 MAX_REQUESTS = 100
+MAX_STORED_BYTES = 100_000_000  # Each job has its own copy of a resource, and the proxy holds them all in memory.
 
 
 class BatchRequest(Model):
@@ -82,9 +83,13 @@ def _draft_each(drafts: Drafts, tenant: str, request: BatchRequest, options: Sub
     members = []
     for index, body in enumerate(request.requests):
         try:
-            members.append(drafts.new(tenant, workload, parse(workload.request, json.dumps(body).encode()), options))
+            draft = drafts.new(tenant, workload, parse(workload.request, json.dumps(body).encode()), options)
         except ApiError as error:
             raise _with_index(index, error) from None
+        members.append(replace(draft, refusal=draft.refusal and _with_index(index, draft.refusal)))
+        if sum(len(member.content) for member in members) > MAX_STORED_BYTES:
+            cause = f"With copies of what they name, the requests hold over {MAX_STORED_BYTES // 10**6} MB"
+            raise PayloadTooLarge.of_body(f"{cause}. Send at most {index} in a batch")
     return members
 
 
@@ -100,7 +105,7 @@ def _under_one_key(store: JobStore, drafts: Sequence[Draft], client_key: str | N
 
     The first job has the client's key itself, so that no other request can use it.
     """
-    fingerprint = b"batch#" + b"".join(hashlib.sha256(draft.content).digest() for draft in drafts)
+    fingerprint = b"batch#" + b"".join(hashlib.sha256(draft.fingerprint).digest() for draft in drafts)
     keys = (f"{client_key}\n{index}" if client_key and index else client_key for index in range(len(drafts)))
     return [
         replace(draft, records=records_for(store, draft.job, fingerprint, key))

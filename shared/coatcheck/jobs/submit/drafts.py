@@ -1,22 +1,26 @@
 """Turns a valid request into a job that is ready to be stored."""
 
+import json
+import pkgutil
 import re
 import uuid
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from pydantic.alias_generators import to_camel
+
 from coatcheck import validation
-from coatcheck.errors import Conflict, NotFound
+from coatcheck.errors import ApiError, Conflict, NotFound, ValidationError
 from coatcheck.jobs.blobs import Blobs, locate
 from coatcheck.jobs.job import MAX_LABEL_LENGTH, Job, Status, Webhook
 from coatcheck.jobs.policy import Policy
 from coatcheck.jobs.store import JobStore
-from coatcheck.jobs.submit import uploads
+from coatcheck.jobs.submit import reruns, uploads
 from coatcheck.jobs.submit.idempotency import IdempotencyRecord, records_for
 from coatcheck.model import Model
 from coatcheck.storage.bucket import StoredObject
-from coatcheck.workload import Admission, Workload
+from coatcheck.workload import Admission, Resource, Workload
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,11 @@ class Draft:
     job: Job
     content: bytes
     upload: StoredObject | None
+    fingerprint: bytes
+    """What the client asked for. It is the same when a submit is repeated, even if the request's resource is not."""
     records: list[IdempotencyRecord]
+    refusal: ApiError | None = None
+    """Raised unless the draft repeats an earlier submit, whose resource may have been deleted since."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,8 @@ class Drafts:
 
     def new(self, tenant: str, workload: Workload, request: Model, options: SubmitOptions) -> Draft:
         upload = uploads.find_in_request(request, self.blobs.bucket, workload.uploads, tenant)
-        return self._draft(tenant, workload, request, options, upload, upload_key=upload and upload.key)
+        origin = {"upload_key": upload and upload.key}
+        return self._draft(tenant, workload, request, options, upload, workload.resource, **origin)
 
     def retry(self, first: Job, options: SubmitOptions) -> Draft:
         """Draft a new job with copies of `first`'s input and upload. By default it keeps the webhook and the label."""
@@ -67,7 +76,33 @@ class Drafts:
         label = options.label or first.label
         options = replace(options, webhook_url=webhook_url, fresh=options.fresh or first.fresh, label=label)
         origin = {"upload_key": first.upload_key, "retry_of": first.job_id}
-        return self._draft(first.tenant, workload, request, options, upload, **origin)
+        return self._draft(first.tenant, workload, request, options, upload, None, **origin)
+
+    def rerun(self, first: Job, changes: reruns.Changes, options: SubmitOptions) -> Draft:
+        """Draft a new job with `first`'s request, changed. It keeps the upload and the resource unless they change."""
+        workload = self.workload(first.workload)
+        replaced = reruns.replacements(workload, changes)
+        request = validation.parse(workload.request, self.blobs.read(first, first.input))
+        if first.label != _one_line(workload.label(request) or ""):  # A label that a client chose is kept.
+            options = replace(options, label=options.label or first.label)
+
+        resource = workload.resource
+        if resource and replaced.keys() & {resource.field, resource.copy_field}:
+            replaced.setdefault(resource.copy_field, None)
+        else:
+            resource = None
+        request = reruns.changed(request, replaced)
+
+        if workload.uploads and workload.uploads.field in replaced:
+            upload = uploads.find_in_request(request, self.blobs.bucket, workload.uploads, first.tenant)
+            upload_key = upload.key if upload else None
+        else:
+            upload, upload_key = self.blobs.find_upload(first) if first.upload_key else None, first.upload_key
+        origin = {"upload_key": upload_key, "rerun_of": first.job_id}
+        draft = self._draft(first.tenant, workload, request, options, upload, resource, **origin)
+        fingerprint = json.dumps(["rerun", first.job_id, replaced], sort_keys=True).encode()
+        records = records_for(self.store, draft.job, fingerprint, options.idempotency_key)
+        return replace(draft, fingerprint=fingerprint, records=records)
 
     def _draft(
         self,
@@ -76,10 +111,21 @@ class Drafts:
         request: Model,
         options: SubmitOptions,
         upload: StoredObject | None,
+        to_copy: Resource | None,
         **origin: Any,
     ) -> Draft:
         request = workload.admit(request, self.admission(workload))
-        content, now = request.to_json(), self.store.now()
+        content = fingerprint = request.to_json()
+        refusal = None
+        if to_copy and (resource_id := _resource_id(request, to_copy)) is not None:
+            load = pkgutil.resolve_name(to_copy.loader)
+            if copy := load(self.blobs.table, self.blobs.bucket, tenant, resource_id):
+                request = request.model_copy(update={to_copy.copy_field: copy})
+                content = request.to_json()
+            else:
+                complaint = f'"{resource_id}" is not the id of one of yours. It may have been deleted'
+                refusal = ValidationError.of(to_camel(to_copy.field), "not_found", complaint)
+        now = self.store.now()
         delay = max(workload.not_before(request) - now, 0)
         terms = self.policy.terms(workload, workload.estimate_seconds(request), delay)
         job = Job(
@@ -97,7 +143,16 @@ class Drafts:
             ttl=int(now + terms.keep_open),
             **origin,
         )
-        return Draft(job, content, upload, records_for(self.store, job, content, options.idempotency_key))
+        records = records_for(self.store, job, fingerprint, options.idempotency_key)
+        return Draft(job, content, upload, fingerprint, records, refusal)
+
+
+def _resource_id(request: Model, resource: Resource) -> str | None:
+    if getattr(request, resource.copy_field) is not None:
+        complaint = f"is set by the service. Give an id as {to_camel(resource.field)}"
+        raise ValidationError.of(to_camel(resource.copy_field), "read_only", complaint)
+    resource_id: str | None = getattr(request, resource.field)
+    return resource_id
 
 
 def _one_line(label: str) -> str:

@@ -54,14 +54,19 @@ class Intake:
 
         A draft that repeats an earlier submit gets that submit's job, and costs no quota.
         """
-        now, missing = self.store.now(), list(drafts)
+        now, missing = self.store.now(), [draft for draft in drafts if not draft.refusal]
         jobs: dict[str, Job] = {}
+        for draft in drafts:
+            if draft.refusal:
+                if (repeated := self._earlier_job(draft)) is None:
+                    raise draft.refusal
+                jobs[draft.job.job_id] = repeated
         try:
             refund = self.quotas.charge(caller, now, len(missing))
         except RateLimited:
             # A client that repeats a submit must not be told that its job was refused.
-            earlier = zip(drafts, in_parallel(self._earlier_job, drafts), strict=True)
-            if not (jobs := {draft.job.job_id: job for draft, job in earlier if job}):
+            earlier = zip(missing, in_parallel(self._earlier_job, missing), strict=True)
+            if not (jobs := jobs | {draft.job.job_id: job for draft, job in earlier if job}):
                 raise
             missing = [draft for draft in drafts if draft.job.job_id not in jobs]
             refund = self.quotas.charge(caller, now, len(missing))

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from coatcheck.storage.downloads import XLSX
-from coatcheck.workload import Assets, Download, Files, Workload
+from coatcheck.workload import Assets, Download, Files, Resource, Workload
 from coatcheck.workloads.text.models import FileOptions, TextRequest, TextResult
+from coatcheck.workloads.text.reading.reruns import amend
 
 _MINILM = "https://huggingface.co/Xenova/all-MiniLM-L6-v2/resolve/main"
 _FILE_TYPES = (
@@ -50,10 +51,13 @@ WORKLOAD = Workload(
     ),
     assets=MODEL,
     files=Files(_FILE_TYPES, FileOptions, "coatcheck.workloads.text.reading.files:read"),
+    resource=Resource("codebook", "frozen_codebook", "coatcheck.workloads.text.codebooks.store:latest"),
+    amend=amend,
     label=lambda request: request.survey_title or request.question or request.theme,
     note_ignored=TextRequest.ignoring,
     routes="coatcheck_lambdas.workloads.text.routes:router",
     console="coatcheck_lambdas.workloads.text:console/survey-page.js",
+    construct="coatcheck_infra.workloads.text.construct:TextWorker",
     report="coatcheck_cli.workloads.text.report:print_clusters",
     estimate_seconds=lambda request: 3 + request.size / 400,
 )

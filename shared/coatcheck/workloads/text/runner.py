@@ -2,11 +2,13 @@
 
 from coatcheck.claude import ClaudeError
 from coatcheck.workload import RunningJob
+from coatcheck.workloads.text.codebooks.contents import JOB_FILE
 from coatcheck.workloads.text.encoding.encoder import Encoder, load_encoder
 from coatcheck.workloads.text.encoding.sentiment import classify
 from coatcheck.workloads.text.models import TextRequest, TextResult
 from coatcheck.workloads.text.reading.passages import Passage, read_passages
 from coatcheck.workloads.text.reading.rows import rows_of
+from coatcheck.workloads.text.reports.codebook import codebook_json
 from coatcheck.workloads.text.reports.export import export_csv, mentions_csv
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.finding import find_topics
@@ -40,6 +42,7 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     titles = [cluster.title for cluster in result.clusters]
     job.attach("export.csv", export_csv(findings, titles))
     job.attach("mentions.csv", mentions_csv(findings, titles))
+    job.attach(JOB_FILE, codebook_json(findings, titles))
     return result
 
 

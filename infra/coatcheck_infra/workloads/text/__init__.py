@@ -1,0 +1,1 @@
+"""What the text workload adds to the stack."""
