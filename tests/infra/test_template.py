@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from coatcheck.workloads.text.codebooks import store
 from grants import GRANTS
 from harness import ROUTES, TABLE
 
@@ -169,3 +170,9 @@ def test_wrong_setting_fails_the_synth_with_one_sentence(run_app):
 def test_no_worker_sends_onnxruntime_telemetry(deployed):
     workers = [entry for name, entry in deployed.resources("Lambda::Function").items() if "Worker" in name]
     assert {worker["Properties"]["Environment"]["Variables"]["ORT_DISABLE_TELEMETRY"] for worker in workers} == {"1"}
+
+
+def test_no_lifecycle_rule_reaches_a_codebook(deployed):
+    prefixes = [rule.get("Prefix", "") for rule in deployed.properties("S3::Bucket")["LifecycleConfiguration"]["Rules"]]
+    assert prefixes
+    assert [prefix for prefix in prefixes if prefix.startswith(store.PREFIX) or store.PREFIX.startswith(prefix)] == []

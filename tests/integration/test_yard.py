@@ -350,3 +350,16 @@ def test_anonymous_use_is_limited_by_address_and_by_day(yard, service, monkeypat
     for service.address in ("2001:db8::1", "2001:db8::2", "2001:db8::3", "192.0.2.7", "192.0.2.8"):
         statuses.append((yard.offer(headers=NO_KEY).status_code, yard.post(SUNNY, headers=NO_KEY).status_code))
     assert statuses == [(200, 202), (200, 202), (429, 429), (200, 202), (429, 429)]
+
+
+def test_rerun_has_its_own_copy_of_the_photo_and_is_admitted_again(yard, service):
+    first = yard.start()
+    service.queue.clear()
+    for upload in service.objects("photos/"):
+        wiring.bucket().delete(upload)
+    again = service.call("POST", f"/jobs/{first}/rerun", {"zone": "5a"}).json()["jobId"]
+    refused = service.call("POST", f"/jobs/{first}/rerun", {"photoKey": "photos/other/original.jpg"})
+    service.call("DELETE", f"/jobs/{first}")
+    service.deliver()
+    assert [yard.get(again)["result"][name] for name in ("zone", "analyzedBy")] == ["5a", "seer"]
+    assert refused.json()["details"] == {"field": "photoKey", "issue": "not_found"}

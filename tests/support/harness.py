@@ -260,6 +260,11 @@ class Service:
         assert reply.status_code == 200, reply.text
         return reply.json()
 
+    def request_of(self, job_id):
+        """As it is stored, and as the runner gets it."""
+        job = wiring.store().get(job_id)
+        return json.loads(wiring.blobs().read(job, job.input))
+
     def deliver(self, delivery=None, assets=None):
         delivery = delivery or self.queue.popleft()
         with mock.patch.object(workers, "workloads", return_value=workloads.registry.load([delivery.function])):

@@ -1,8 +1,9 @@
 """`coatcheck jobs`."""
 
+import json
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,9 +12,11 @@ from coatcheck_cli import files
 from coatcheck_cli.options import AsJson, Key, LocalState, Url, Wait
 from coatcheck_cli.service import connected
 from coatcheck_cli.terminal import print_json, say
-from coatcheck_infra.problem import Problem
+from coatcheck_infra.problem import Problem, UsageError
 
-app = typer.Typer(help="List, show, wait for, watch, download, cancel, retry and delete jobs.", no_args_is_help=True)
+app = typer.Typer(
+    help="List, show, wait for, watch, download, cancel, retry, rerun and delete jobs.", no_args_is_help=True
+)
 
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
 
@@ -133,6 +136,42 @@ def retry(
 
     with connected(url, key, folder) as service:
         print_submitted(service, service.client.retry(job_id), wait, as_json)
+
+
+@app.command()
+def rerun(
+    job_id: JobId,
+    changes: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FIELD=VALUE]...", help="Fields of the request. FIELD:=JSON gives any other value."),
+    ] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Run it even if an equal job has a result.")] = False,
+    wait: Wait = False,
+    as_json: AsJson = False,
+    url: Url = None,
+    key: Key = None,
+    folder: LocalState = None,
+) -> None:
+    """Start a new job on the same input with other options, and print its id."""
+    from coatcheck_cli.waiting import print_submitted
+
+    fields = _fields(changes or [])
+    with connected(url, key, folder) as service:
+        print_submitted(service, service.client.rerun(job_id, fields, fresh=fresh), wait, as_json)
+
+
+def _fields(changes: list[str]) -> dict[str, Any]:
+    """As HTTPie reads them. A field that is given several times is a list."""
+    values: dict[str, list[Any]] = {}
+    for change in changes:
+        name, equals, value = change.partition("=")
+        if not (name and equals):
+            raise UsageError(f"{change} must have the form FIELD=VALUE, or FIELD:=JSON.")
+        try:
+            values.setdefault(name.removesuffix(":"), []).append(json.loads(value) if name.endswith(":") else value)
+        except ValueError:
+            raise UsageError(f"{change} has no JSON after the :=, such as null, 5 or true.") from None
+    return {name: given if len(given) > 1 else given[0] for name, given in values.items()}
 
 
 @app.command()

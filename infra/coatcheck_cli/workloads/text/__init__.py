@@ -3,9 +3,10 @@
 import typer
 
 from coatcheck_cli.plugin import Demo, Plugin
-from coatcheck_cli.workloads.text import analyze, demo, smoke
+from coatcheck_cli.workloads.text import analyze, codebooks, demo, smoke
 
 commands = typer.Typer()
 commands.command()(analyze.analyze)
+commands.add_typer(codebooks.app, name="codebooks")
 
 PLUGIN = Plugin(commands, Demo(demo.analyze_a_survey), smoke.JOB)

@@ -38,6 +38,7 @@ def analyze(
     split: Annotated[
         bool | None, typer.Option(help="Count a comment in each topic it raises. On, except for a JSON request.")
     ] = None,
+    codebook: Annotated[str | None, typer.Option(metavar="ID", help="Code with this codebook's themes.")] = None,
     text_column: Annotated[
         list[str] | None, _reading("NAME", "The column of answers. Repeat it to get a job for each of several.")
     ] = None,
@@ -64,6 +65,7 @@ def analyze(
         "granularity": granularity,
         "question": question,
         "split": split,
+        "codebook": codebook,
         "idColumn": id_column,
         "groupColumn": group_column,
         "baselineValue": baseline_value,

@@ -19,7 +19,7 @@ from coatcheck_infra.problem import Problem
 _FLAGS = {to_camel(name): f"--{name.replace('_', '-')}" for name in FileOptions.model_fields} | {
     "surveyTitle": "--title"
 }
-_OVERRULING = {"survey_title", "theme", "granularity", "question", "split"}
+_OVERRULING = {"survey_title", "theme", "granularity", "question", "split", "codebook"}
 
 
 def read_survey(file: Path, options: Mapping[str, object]) -> TextRequest:

@@ -13,6 +13,7 @@ from coatcheck.workloads.text.topics.topic import Topic
 
 T = TypeVar("T")
 
+_ROOM_FOR_A_NUMBER = len(" (200)")
 _PHRASES = 30
 _PHRASE_LENGTH = 500  # The encoder reads no further.
 _SAMPLE_BYTES = 1_000_000  # This leaves most of a codebook's size for its examples.
@@ -21,9 +22,10 @@ _SAMPLE_BYTES = 1_000_000  # This leaves most of a codebook's size for its examp
 def codebook_json(findings: Findings, titles: Sequence[str]) -> bytes:
     request = findings.request
     known = {theme.id: theme.to_dict() for theme in request.frozen_codebook.themes} if request.frozen_codebook else {}
+    short_titles = distinct(title[: MAX_TITLE_LENGTH - _ROOM_FOR_A_NUMBER] for title in titles)
     themes = [
         known[topic.theme.id] if topic.theme else {"title": title, "phrases": _phrases(topic)}
-        for topic, title in zip(findings.topics, distinct(title[:MAX_TITLE_LENGTH] for title in titles), strict=True)
+        for topic, title in zip(findings.topics, short_titles, strict=True)
     ]
     name = (request.survey_title.strip() or "Untitled")[:MAX_TITLE_LENGTH]
     codebook = {"name": name, "themes": themes, "sample": _sample(findings)}
