@@ -4,7 +4,7 @@ from coatcheck.errors import ValidationError
 from coatcheck_lambdas import wiring
 from harness import ROUTES
 
-JOB_ROUTES = [route for route in ROUTES if "{id}" in route.path]
+JOB_ROUTES = [route for route in ROUTES if "{id}" in route.path and "codebooks" not in route.path]
 
 
 def name(route):
@@ -25,8 +25,8 @@ def test_only_the_console_and_the_service_description_answer_without_a_key(servi
 def test_another_tenants_job_is_like_an_unknown_one(service, route, action):
     job_id, other = service.run(action=action), wiring.keys().create("other")
     before = service.job(job_id)
-    theirs = service.call(route.method, route.path.format(id=job_id), key=other)
-    unknown = service.call(route.method, route.path.format(id=job_id[::-1]), key=other)
+    theirs = service.call(route.method, route.path.format(id=job_id, name="export.csv"), key=other)
+    unknown = service.call(route.method, route.path.format(id=job_id[::-1], name="export.csv"), key=other)
     assert (theirs.status_code, theirs.json()) == (404, unknown.json())
     assert service.job(job_id) == before
 

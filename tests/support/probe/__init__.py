@@ -1,6 +1,9 @@
 """A workload for tests only. It does as it is told, and misbehaves on request."""
 
+import operator
 from typing import Literal
+
+from pydantic import Field
 
 from coatcheck.model import Model
 from coatcheck.workload import Workload
@@ -14,7 +17,7 @@ class ProbeRequest(Model):
     repeat: int = 1
     numbers: tuple[float, ...] = ()
     seconds: float = 0
-    files: tuple[tuple[str, str], ...] = ()
+    files: tuple[tuple[str, str], ...] = Field((), exclude_if=operator.not_)
     """To attach, as names and Latin-1 text."""
 
 

@@ -34,6 +34,6 @@ def test_theme_of_the_jobs_codebook_is_kept_beside_a_new_topic(findings_of):
 
 
 def test_long_texts_and_alike_titles_still_make_a_codebook(findings_of):
-    findings = findings_of(["-" + "The lift was slow. " * 2000], ["-No towels"], survey_title="é" * 1000)
+    findings = findings_of(["-" + "The lift was slow, " * 2000 + "again"], ["-No towels"], survey_title="é" * 1000)
     file = file_of(findings, ["a" * 200, "A" * 201])
     assert len(version_of(parse(Contents, file), "a", 1).themes) == 2
