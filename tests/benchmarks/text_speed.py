@@ -60,7 +60,7 @@ def main(survey, peer_python):
 
     compileall.compile_dir(Path(__file__).parents[2] / "shared", quiet=1)  # The deployed code and the peer are too.
     chance = random.Random(1)
-    with open(survey, encoding="utf-8-sig", newline="") as file:
+    with Path(survey).open(encoding="utf-8-sig", newline="") as file:
         comments = [row[COLUMN] for row in csv.DictReader(file) if passages_of([row[COLUMN]])]
     chance.shuffle(comments)
 
