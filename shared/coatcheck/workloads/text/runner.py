@@ -2,6 +2,7 @@
 
 from coatcheck.claude import ClaudeError
 from coatcheck.workload import RunningJob
+from coatcheck.workloads.text.codebooks.coding import apply_codebook, coded_texts
 from coatcheck.workloads.text.codebooks.contents import JOB_FILE
 from coatcheck.workloads.text.encoding.encoder import Encoder, load_encoder
 from coatcheck.workloads.text.encoding.sentiment import classify
@@ -9,7 +10,7 @@ from coatcheck.workloads.text.models import TextRequest, TextResult
 from coatcheck.workloads.text.reading.passages import Passage, read_passages
 from coatcheck.workloads.text.reading.rows import rows_of
 from coatcheck.workloads.text.reports.codebook import codebook_json
-from coatcheck.workloads.text.reports.export import export_csv, mentions_csv
+from coatcheck.workloads.text.reports.export import code_next_csv, export_csv, mentions_csv
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.finding import find_topics
 from coatcheck.workloads.text.topics.groups import group_topics
@@ -26,13 +27,18 @@ _SECONDS_TO_FINISH = 30
 def run(request: TextRequest, job: RunningJob) -> TextResult:
     job.report("reading", 0)
     rows = rows_of(request)
-    passages, reading_notes = read_passages(rows, request.split)
+    passages, reading_notes = read_passages(rows, request.splits, coded_texts(request.frozen_codebook))
     encoder = load_encoder(job.assets)
-    members = _encode(passages, request.question or "", encoder, job)
+    members = _encode(passages, request, encoder, job)
 
     job.report("clustering", 80)
-    topics = find_topics(members, request, encoder)
-    findings = Findings(request, rows, members, topics, group_topics(topics))
+    if request.frozen_codebook:
+        topics, codebook = apply_codebook(
+            request.frozen_codebook, members, request, encoder, lambda: job.report("clustering", 85)
+        )
+    else:
+        topics, codebook = find_topics(members, request, encoder), None
+    findings = Findings(request, rows, members, topics, group_topics(topics), codebook)
 
     job.report("writing", 90)
     writing, writing_notes = _write(findings, encoder, job)
@@ -43,13 +49,15 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     job.attach("export.csv", export_csv(findings, titles))
     job.attach("mentions.csv", mentions_csv(findings, titles))
     job.attach(JOB_FILE, codebook_json(findings, titles))
+    if codebook:
+        job.attach("code-next.csv", code_next_csv(findings, codebook))
     return result
 
 
-def _encode(passages: list[Passage], question: str, encoder: Encoder, job: RunningJob) -> list[Member]:
-    texts = [passage.readable for passage in passages]
+def _encode(passages: list[Passage], request: TextRequest, encoder: Encoder, job: RunningJob) -> list[Member]:
+    texts = [passage.canonical if request.frozen_codebook else passage.readable for passage in passages]
     encoded = encoder.encode(texts, lambda done: job.report("embedding", 80 * done // len(texts)))
-    return list(map(Member, passages, encoded.vectors, classify(encoded, encoder, question)))
+    return list(map(Member, passages, encoded.vectors, classify(encoded, encoder, request.question or "")))
 
 
 def _write(findings: Findings, encoder: Encoder, job: RunningJob) -> tuple[Writing, list[str]]:

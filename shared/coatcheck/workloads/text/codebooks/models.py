@@ -1,7 +1,7 @@
 """A codebook's themes and examples, and the version of them that a job is given."""
 
 import operator
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
@@ -38,13 +38,33 @@ class Example(Model):
     themes: list[ThemeId] = Field(max_length=MAX_THEMES, description="The ids of all its themes. It may have none.")
 
 
-class CodebookUsed(Model):
+class ThemeAccuracy(Model):
+    """Cross-validated on the examples. The figures are absent while a theme has too few."""
+
+    theme_id: str
+    examples: int = Field(description="The examples that raise the theme.")
+    precision: float | None = Field(None, description="Of the comments given the theme, the part that raise it.")
+    recall: float | None = Field(None, description="Of the comments that raise the theme, the part given it.")
+
+
+class CommentToCode(Model):
+    set: Literal["baseline", "comparison"]
+    id: str
+    themes: list[str] = Field(description="The ids of the themes that it was given.")
+
+
+class _Named(Model):
     codebook_id: str
     version: int
     name: str
 
 
-class CodebookVersion(CodebookUsed):
+class CodebookUsed(_Named):
+    accuracy: list[ThemeAccuracy] = Field(default_factory=list, description="In the order of the codebook's themes.")
+    code_next: list[CommentToCode] = Field(default_factory=list, description="Coding these would help most.")
+
+
+class CodebookVersion(_Named):
     themes: list[CodebookTheme]
     examples: list[Example] = Field(default_factory=list)
     sample: list[str] = Field(default_factory=list, description="Whole comments that show the survey's wording.")

@@ -68,8 +68,13 @@ class Encoder:
         if not self.has_features:
             self._origin = self.encode(_UNRELATED).vectors.mean(axis=0)
 
-    def encode(self, texts: Sequence[str], on_progress: Callable[[int], None] | None = None) -> Encoded:
-        """`on_progress` gets the number done, on the calling thread. If it raises, the work stops."""
+    def encode(
+        self, texts: Sequence[str], on_progress: Callable[[int], None] | None = None, alone: bool = False
+    ) -> Encoded:
+        """`on_progress` gets the number done, on the calling thread. If it raises, the work stops.
+
+        With `alone`, each vector depends on its own text only, which takes about twice as long.
+        """
         vectors = np.empty((len(texts), self._width), np.float32)
         features = np.empty((len(texts), self._layers * self._width if self.has_features else 0), np.float16)
 
@@ -84,7 +89,7 @@ class Encoder:
 
         pool = ThreadPoolExecutor(os.cpu_count())
         try:
-            for done in accumulate(pool.map(encode_batch, _batches(tokens))):
+            for done in accumulate(pool.map(encode_batch, _batches(tokens, alone))):
                 if on_progress:
                     on_progress(done)
         finally:
@@ -98,13 +103,13 @@ class Encoder:
         return np.stack([layer.mean(axis=1) for layer in layers], axis=1)
 
 
-def _batches(tokens: Sequence["array[int]"]) -> list[list[int]]:
+def _batches(tokens: Sequence["array[int]"], alone: bool) -> list[list[int]]:
     """Rows of one length, so that nothing is padded; the longest first, so that the cores finish together.
 
     An int8 model scales by the whole batch, so batch mates nudge each other's vectors. Sorting keeps the input's
     order out of that, and a small survey, where one nudge can move a cluster, is not batched.
     """
-    per_call = _TOKENS_PER_CALL if len(tokens) > _SMALL_SURVEY else 0
+    per_call = 0 if alone or len(tokens) <= _SMALL_SURVEY else _TOKENS_PER_CALL
     rows = sorted(range(len(tokens)), key=lambda row: (-len(tokens[row]), tokens[row]))
     batches = []
     for length, group in groupby(rows, key=lambda row: len(tokens[row])):

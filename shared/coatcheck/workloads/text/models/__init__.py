@@ -123,6 +123,11 @@ class TextRequest(BreakdownOptions):
         fields = (name for item in (*self.baseline, *(self.comparison or ())) for name in item.fields or ())
         return list(dict.fromkeys([*(self.file_columns or ()), *fields]))
 
+    @property
+    def splits(self) -> bool:
+        """A codebook is learned on passages, so it always splits."""
+        return self.split or self.frozen_codebook is not None
+
     def ignoring(self, names: list[str]) -> Self:
         return self.model_copy(update={"ignored_options": _abridged([*(self.ignored_options or ()), *names])})
 

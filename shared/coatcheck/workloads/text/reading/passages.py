@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -62,11 +62,14 @@ class Passage:
 
     @cached_property
     def readable(self) -> str:
-        """The text for the model, which is shown no names, and knows no emoji but can read what they are called."""
-        if not words.split(self.text):
-            return " ".join(unicodedata.name(char, "") for char in self.text[:20]).lower()
+        """The text for the model, without the names that would make topics of their own."""
         nameless = self.names.sub("", self.text).strip() if self.names else self.text
-        return nameless if words.split(nameless) else self.text
+        return readable(nameless if words.split(nameless) else self.text)
+
+    @cached_property
+    def canonical(self) -> str:
+        """The text for a codebook. Unlike `readable`, it does not depend on the survey's other rows."""
+        return readable(key_of(self.text))
 
 
 class Reading(NamedTuple):
@@ -76,16 +79,17 @@ class Reading(NamedTuple):
     """What was not read."""
 
 
-def read_passages(rows: Sequence[Row], split: bool) -> Reading:
+def read_passages(rows: Sequence[Row], split: bool, answers: Container[str] = ()) -> Reading:
+    """`answers` are the keys of texts that count as answers, however they look."""
     texts = [without_markup(row.text).strip() for row in rows]
     parts, unfinished = _split(texts) if split else ([[text] for text in texts], 0)
     equal: dict[str, list[Occurrence]] = defaultdict(list)
     for row, own in zip(rows, parts, strict=True):
-        for place, part in enumerate([part for part in own if not _is_aside(part)] or own):
-            equal[" ".join(part.casefold().split()).rstrip(".! ")].append(Occurrence(row, place, part))
+        for place, part in enumerate(own):
+            equal[key_of(part)].append(Occurrence(row, place, part))
     # Where people often say a bare "Yes", the question was a closed one, and "No" answers it.
     closed = sum(len(equal.get(word, ())) for word in words.YES) >= max(2, 0.02 * len(rows))
-    kept = [key for key in sorted(equal) if (closed and key in REFUSALS) or not is_non_answer(key)]
+    kept = [key for key in sorted(equal) if key in answers or (closed and key in REFUSALS) or not is_non_answer(key)]
     names = names_in_fields(rows)
     passages = [Passage(equal[key], names) for key in kept]
 
@@ -97,6 +101,22 @@ def read_passages(rows: Sequence[Row], split: bool) -> Reading:
             f" of each row could be read. That left out the end of {unfinished:,} of {len(rows):,} rows."
         )
     return Reading(passages, notes)
+
+
+def split_comments(comments: Sequence[str]) -> list[list[str]]:
+    """The canonical text of each comment's passages, for comments that are no part of the survey."""
+    parts, _ = _split([without_markup(comment).strip() for comment in comments])
+    return [[readable(key) for key in map(key_of, own) if not is_non_answer(key)] for own in parts]
+
+
+def key_of(text: str) -> str:
+    """Equal for texts that differ only in case, spacing or a closing stop."""
+    return " ".join(text.casefold().split()).rstrip(".! ")
+
+
+def readable(text: str) -> str:
+    """The model knows no emoji, but it can read what they are called."""
+    return text if words.split(text) else " ".join(unicodedata.name(char, "") for char in text[:20]).lower()
 
 
 def _is_aside(part: str) -> bool:
@@ -122,7 +142,7 @@ def _split(texts: Sequence[str]) -> tuple[list[list[str]], int]:
         for row, part in found.items():
             parts[row].append(part)
         unread = {row: unread[row] for row in found}
-    return parts, len(found)
+    return [[part for part in own if not _is_aside(part)] or own for own in parts], len(found)
 
 
 def _unsplit_notes(passages: Sequence[Passage]) -> list[str]:

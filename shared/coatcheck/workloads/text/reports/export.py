@@ -5,7 +5,9 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from coatcheck.workloads.text.codebooks.models import CodebookUsed
 from coatcheck.workloads.text.reading.files.names import distinct
+from coatcheck.workloads.text.reading.rows import Comment
 from coatcheck.workloads.text.statistics.findings import Findings
 
 _EXPORT_COLUMNS = ("set", "id", "sentence", "cluster", "title", "sentiment")
@@ -41,6 +43,14 @@ def mentions_csv(findings: Findings, titles: Sequence[str]) -> bytes:
     )
     rows = ([*comment, text, str(topic), titles[topic], tone] for _, _, topic, comment, text, tone in mentions)
     return _csv(_MENTION_COLUMNS, [], rows)
+
+
+def code_next_csv(findings: Findings, codebook: CodebookUsed) -> bytes:
+    """In the form that `coatcheck codebooks update` reads, with our guesses for the analyst to correct."""
+    titles = {topic.theme.id: topic.theme.title for topic in findings.topics if topic.theme}
+    guesses = {Comment(one.set, one.id): "; ".join(map(titles.__getitem__, one.themes)) for one in codebook.code_next}
+    texts = {comment: " ".join(row.text for row in findings.rows if row.comment == comment) for comment in guesses}
+    return _csv(("comment", "themes"), [], ([texts[comment], guess or "none"] for comment, guess in guesses.items()))
 
 
 def _csv(ours: Sequence[str], others: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:

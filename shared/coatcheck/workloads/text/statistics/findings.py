@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
+from coatcheck.workloads.text.codebooks.models import CodebookUsed
 from coatcheck.workloads.text.models import UNNAMED_SETS, Change, Sentiment, SetName, SetNames, TextRequest
 from coatcheck.workloads.text.reading.rows import Comment, Row
 from coatcheck.workloads.text.statistics.comparison import compare
@@ -21,6 +22,7 @@ class Findings:
     topics: list[Topic]
     groups: list[list[int]]
     """Indexes into `topics`."""
+    codebook: CodebookUsed | None = None
 
     @cached_property
     def masker(self) -> Masker:
@@ -51,12 +53,15 @@ class Findings:
 
     @cached_property
     def main_topic_of(self) -> dict[Row, int]:
-        """The topic that a row has most to say about."""
+        """The topic that a row has most to say about. A codebook's theme goes before a new topic."""
         weights: dict[Row, dict[int, float]] = defaultdict(lambda: defaultdict(float))
         for index, topic in enumerate(self.topics):
             for mention in topic.mentions:
                 weights[mention.occurrence.row][index] += mention.closeness
-        return {row: max(weight, key=weight.__getitem__) for row, weight in weights.items()}
+        return {
+            row: max(weight, key=lambda index: (self.topics[index].theme is not None, weight[index]))
+            for row, weight in weights.items()
+        }
 
     @cached_property
     def sentiment_of(self) -> dict[Row, Sentiment]:

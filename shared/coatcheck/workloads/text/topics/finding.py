@@ -20,5 +20,5 @@ def find_topics(members: Sequence[Member], request: TextRequest, encoder: Encode
     texts = [member.passage.readable for member in members]
     counts = np.array([member.passage.count for member in members])
     labels = cluster(vectors, texts, counts, np.array([SIGN[m.sentiment] for m in members]), request.granularity)
-    rows = all_topics(labels, vectors, texts, counts) if request.split else one_topic(labels)
+    rows = all_topics(labels, vectors, texts, counts) if request.splits else one_topic(labels)
     return sorted((Topic.of([members[row] for row in own]) for own in rows), key=lambda topic: -topic.size)

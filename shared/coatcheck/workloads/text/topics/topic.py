@@ -23,6 +23,12 @@ class Member(NamedTuple):
     vector: Vectors
     sentiment: Sentiment
 
+    def only(self, occurrences: list[Occurrence]) -> "Member":
+        """The same passage, as written in only some rows."""
+        if len(occurrences) == self.passage.count:
+            return self
+        return self._replace(passage=replace(self.passage, occurrences=occurrences))
+
 
 class Mention(NamedTuple):
     """One row's passage on one topic. Every count in a result is a count of these."""
@@ -88,7 +94,7 @@ class Topic:
     def within(self, name: SetName) -> "Topic":
         """What one set says on this topic, which may be nothing."""
         members = [
-            member._replace(passage=replace(member.passage, occurrences=own))
+            member.only(own)
             for member in self.members
             if (own := [found for found in member.passage.occurrences if found.row.comment.set == name])
         ]

@@ -16,8 +16,9 @@ def result_of(findings: Findings, writing: Writing, notes: list[str]) -> TextRes
         question=request.question,
         set_names=findings.set_names if request.comparison else None,
         source=request.source,
+        codebook=findings.codebook,
         clusters=[
-            _cluster(topic, wording, change, len(findings.answered))
+            _cluster(topic, wording, change, findings)
             for topic, wording, change in zip(findings.topics, writing.clusters, findings.changes, strict=True)
         ],
         unassigned=ids_of(findings.comments - {row.comment for row in findings.main_topic_of}),
@@ -37,12 +38,14 @@ def result_of(findings: Findings, writing: Writing, notes: list[str]) -> TextRes
     )
 
 
-def _cluster(topic: Topic, wording: Wording, change: Change | None, comments: int) -> Cluster:
+def _cluster(topic: Topic, wording: Wording, change: Change | None, findings: Findings) -> Cluster:
     return Cluster(
         title=wording.title,
+        theme_id=topic.theme.id if topic.theme else None,
+        is_new=True if findings.codebook and not topic.theme else None,
         sentiment=topic.sentiment,
         size=topic.size,
-        share=topic.size / comments,
+        share=topic.size / max(len(findings.answered), 1),
         sentiment_counts=topic.sentiment_counts,
         quotes=wording.quotes,
         sentences=None if change else ids_of(topic.comments),

@@ -1,0 +1,45 @@
+"""How well a codebook codes, and which comments would teach it most."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from coatcheck.workloads.text.codebooks.coder import Coder
+from coatcheck.workloads.text.codebooks.models import CodebookVersion, CommentToCode, ThemeAccuracy
+from coatcheck.workloads.text.encoding.encoder import Vectors
+from coatcheck.workloads.text.reading.passages import Occurrence, key_of
+from coatcheck.workloads.text.reading.rows import Row
+
+ENOUGH_EXAMPLES = 10
+"""Fewer examples with a theme, or without it, give no figure worth stating."""
+TO_CODE = 25
+
+
+def accuracy_of(codebook: CodebookVersion, coder: Coder) -> list[ThemeAccuracy]:
+    accuracy = []
+    for theme, raised, found in zip(codebook.themes, coder.lessons.themes.T, coder.learned.held_out.T, strict=True):
+        examples, right = int(raised.sum()), int((raised & found).sum())
+        is_known = min(examples, len(raised) - examples) >= ENOUGH_EXAMPLES
+        figures = {"precision": right / max(int(found.sum()), 1), "recall": right / examples} if is_known else {}
+        accuracy.append(ThemeAccuracy(theme_id=theme.id, examples=examples, **figures))
+    return accuracy
+
+
+def worth_coding(
+    codebook: CodebookVersion, coder: Coder, margins: Mapping[Row, Mapping[Occurrence, Vectors]]
+) -> list[CommentToCode]:
+    """The closest calls. Themes take turns, and those with the fewest examples go first."""
+    distinct = {key_of(row.text): row for row in sorted(margins, key=lambda row: row.comment, reverse=True)}
+    if not (rows := [row for key, row in sorted(distinct.items()) if key not in coder.examples]):
+        return []
+    best = np.array([np.max([*margins[row].values()], axis=0) for row in rows])
+    closest = np.argsort(np.abs(best), axis=0, kind="stable")[:TO_CODE]
+    in_turns = closest[:, np.argsort(coder.lessons.themes.sum(axis=0), kind="stable")].ravel()
+    return [
+        CommentToCode(
+            set=rows[number].comment.set,
+            id=rows[number].comment.id,
+            themes=[codebook.themes[theme].id for theme in np.flatnonzero(best[number] > 0)],
+        )
+        for number in list(dict.fromkeys(in_turns))[:TO_CODE]
+    ]

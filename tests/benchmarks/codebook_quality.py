@@ -1,0 +1,98 @@
+"""Scores codebooks against people's labels. docs/benchmarks.md has the method and the data's sources.
+
+usage: python tests/benchmarks/codebook_quality.py DATA_DIR [agreement] [frozen] [speed]
+
+DATA_DIR holds comments_*.jsonl files of {comment, themes}.
+"""
+
+import sys
+import time
+from pathlib import Path
+from statistics import mean, median
+
+from agreement import kappa
+from analysis import analyze, comments_in, labelled, model_folder, read_rows
+from coatcheck.workloads.text.codebooks import coding
+from coatcheck.workloads.text.codebooks.models import CodebookVersion
+from coatcheck.workloads.text.encoding.encoder import load_encoder
+
+FIRST_WAVE = 500
+ALONE = 200
+
+
+def codebook(rows, coded):
+    return {
+        "codebookId": "benchmark",
+        "version": 1,
+        "name": "Benchmark",
+        "themes": [{"id": title, "title": title} for title in labelled(rows)],
+        "examples": [{"text": row["comment"], "themes": row["themes"]} for row in rows[:coded]],
+        "sample": [row["comment"] for row in rows[:FIRST_WAVE]],
+    }
+
+
+def themes_given(rows, numbers, coded):
+    result, _ = analyze({number: rows[number]["comment"] for number in numbers}, frozen_codebook=codebook(rows, coded))
+    return {cluster.theme_id: comments_in(cluster) for cluster in result.clusters if cluster.theme_id}
+
+
+def agreement(sets):
+    for coded in (0, 100, FIRST_WAVE):
+        kappas, rises = {}, []
+        for name, rows in sets.items():
+            later = set(range(FIRST_WAVE, len(rows)))
+            truth, found = labelled(rows), themes_given(rows, later, coded)
+            kappas[name] = mean(kappa(truth[title], found[title], later) for title in truth)
+            rises += [_rise_shown(truth[title] & later, found[title], later) for title in truth]
+        each = ", ".join(f"{name} {score:.3f}" for name, score in kappas.items())
+        print(f"{coded} coded: kappa {mean(kappas.values()):.3f} ({each})")
+        enough = sum(rise >= 2 / 3 for rise in rises)
+        print(
+            f"  part of a rise that shows: median {median(rises):.2f}; two thirds for {enough} of {len(rises)} themes"
+        )
+
+
+def _rise_shown(truth, found, among):
+    """If comments on a theme replace others, its measured share rises by this part of the true rise."""
+    return len(found & truth) / len(truth) - len(found - truth) / len(among - truth)
+
+
+def frozen(sets):
+    learn = coding.Coder
+    for name, rows in sets.items():
+        among = themes_given(rows, range(FIRST_WAVE, len(rows)), FIRST_WAVE)
+        # Learning a version gives the same coder each time, so the single comments share one.
+        coder = learn(CodebookVersion(**codebook(rows, FIRST_WAVE)), load_encoder(model_folder()), lambda: None)
+        coding.Coder = lambda *_, coder=coder: coder
+        same = [
+            themes_given(rows, [number], FIRST_WAVE) == {title: own & {number} for title, own in among.items()}
+            for number in range(FIRST_WAVE, FIRST_WAVE + ALONE)
+        ]
+        coding.Coder = learn
+        print(f"{name}: {mean(same):.1%} get the same themes alone")
+
+
+def speed(sets):
+    """The comments are those of the first two files, and the codebook is learned anew each time."""
+    first, second, *_ = sets.values()
+    texts = dict(enumerate(row["comment"] for row in first + second))
+
+    def seconds(**options):
+        start = time.perf_counter()
+        analyze(texts, **options)
+        return time.perf_counter() - start
+
+    runs = [(seconds(frozen_codebook=codebook(first, FIRST_WAVE)), seconds(split=True)) for _ in range(3)]
+    applying, finding = map(median, zip(*runs, strict=True))
+    print(
+        f"{len(texts):,} comments: {applying:.1f} s with a codebook, {finding:.1f} s without: {applying / finding:.2f}×"
+    )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    found = {path.stem: read_rows(path) for path in sorted(Path(sys.argv[1]).glob("comments_*.jsonl"))}
+    parts = {"agreement": agreement, "frozen": frozen, "speed": speed}
+    for part in sys.argv[2:] or parts:
+        parts[part](found)
