@@ -7,8 +7,9 @@ import pytest
 from coatcheck.workloads.text.models import TextRequest
 from coatcheck.workloads.text.reading.passages import Occurrence, Passage
 from coatcheck.workloads.text.reading.rows import Comment, Row
-from coatcheck.workloads.text.statistics.comparison import compare, fisher, holm
+from coatcheck.workloads.text.statistics.comparison import compare
 from coatcheck.workloads.text.statistics.findings import Findings
+from coatcheck.workloads.text.statistics.significance import fisher, holm
 from coatcheck.workloads.text.topics.topic import Member, Topic
 
 SIZES = Counter(baseline=100, comparison=100)

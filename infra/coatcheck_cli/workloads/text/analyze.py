@@ -21,6 +21,10 @@ def _reading(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help, rich_help_panel="How to read the file")
 
 
+def _breakdown(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, rich_help_panel="Breakdowns")
+
+
 def analyze(
     file: Annotated[Path, typer.Argument(help="Answers as CSV, TSV, xlsx, plain text or a JSON request.")],
     compare: Annotated[Path | None, typer.Option(metavar="FILE", help="A second set of answers, in any form.")] = None,
@@ -47,6 +51,20 @@ def analyze(
     baseline_value: Annotated[str | None, _reading("TEXT", "What that column holds in the first set.")] = None,
     comparison_value: Annotated[str | None, _reading("TEXT", "What it holds in the second.")] = None,
     sheet: Annotated[str | None, _reading("NAME", "The workbook's sheet.")] = None,
+    segment_column: Annotated[
+        list[str] | None, _breakdown("NAME", "Show who raises each topic, by this column. Repeat it for several.")
+    ] = None,
+    score_column: Annotated[str | None, _breakdown("NAME", "Show each topic's impact on this rating.")] = None,
+    score_kind: Annotated[Literal["mean", "nps"] | None, _breakdown("KIND", "mean (the default) or nps.")] = None,
+    score_range: Annotated[str | None, _breakdown("1-5", "The rating's scale. Other numbers are left out.")] = None,
+    date_column: Annotated[str | None, _breakdown("NAME", "Show each topic's trend over these dates.")] = None,
+    period: Annotated[
+        Literal["day", "week", "month", "quarter", "year"] | None,
+        _breakdown("UNIT", "day, week, month, quarter or year."),
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, _breakdown("ORDER", "dmy or mdy, if the dates do not show which.")
+    ] = None,
     as_json: AsJson = False,
     url: Url = None,
     key: Key = None,
@@ -71,6 +89,13 @@ def analyze(
         "baselineValue": baseline_value,
         "comparisonValue": comparison_value,
         "sheet": sheet,
+        "segmentColumn": segment_column or None,
+        "scoreColumn": score_column,
+        "scoreKind": score_kind,
+        "scoreRange": score_range,
+        "dateColumn": date_column,
+        "period": period,
+        "dateOrder": date_order,
     }
     options = {name: value for name, value in given.items() if value is not None}
     columns = list(dict.fromkeys(text_column or ()))

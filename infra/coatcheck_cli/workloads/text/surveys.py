@@ -1,5 +1,6 @@
 """Makes one request of two files, which the API cannot do: it reads one file a job."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,36 +12,61 @@ from coatcheck.errors import ApiError, PayloadTooLarge, ValidationError
 from coatcheck.jobs.job import MAX_LABEL_LENGTH
 from coatcheck.validation import parse
 from coatcheck.workloads.text.models import MAX_NAME_LENGTH, FileOptions, Sentence, SetNames, TextRequest
+from coatcheck.workloads.text.models.breakdowns import BreakdownOptions
 from coatcheck.workloads.text.reading import files as answer_files
+from coatcheck.workloads.text.reading.fields import check_fields
+from coatcheck.workloads.text.reading.fields.column import FILE_OPTIONS
+from coatcheck.workloads.text.reading.files.names import key
 from coatcheck_cli import files
 from coatcheck_cli.errors import as_sentence
+from coatcheck_cli.terminal import plain
 from coatcheck_infra.problem import Problem
 
 _FLAGS = {to_camel(name): f"--{name.replace('_', '-')}" for name in FileOptions.model_fields} | {
     "surveyTitle": "--title"
 }
-_OVERRULING = {"survey_title", "theme", "granularity", "question", "split", "codebook"}
+_FLAGS |= {field: _FLAGS[option] for field, option in FILE_OPTIONS.items()}
+_OVERRULING = {"survey_title", "theme", "granularity", "question", "split", "codebook", *BreakdownOptions.model_fields}
 
 
 def read_survey(file: Path, options: Mapping[str, object]) -> TextRequest:
     """As the API would read it, except that the options overrule a JSON request's own."""
+    return _checked(_read(file, options), str(file))
+
+
+def _read(file: Path, options: Mapping[str, object]) -> TextRequest:
     content = _content(file)
     try:
         chosen = parse(FileOptions, options)
         if not JSON_OBJECT.match(content) and file.suffix.lower() != ".json":
             return answer_files.read(content, chosen)
         overruled = chosen.model_dump(include=_OVERRULING, exclude_unset=True, by_alias=False)
+        named = {"segments": chosen.segment_column, "score": chosen.score_column, "date": chosen.date_column}
+        overruled |= {field: name for field, name in named.items() if name}
         return parse(TextRequest, content).model_copy(update=overruled)
     except ApiError as error:
         raise Problem(f"{file}: {as_sentence(error, _FLAGS)}") from None
 
 
+def _checked(request: TextRequest, origin: str) -> TextRequest:
+    try:
+        return check_fields(request)
+    except ApiError as error:
+        sentence = re.sub(r"(?<=Set )dateOrder", _FLAGS["dateOrder"], as_sentence(error, _FLAGS))
+        raise Problem(f"{origin}: {sentence}") from None
+
+
 def compared(baseline: Path, comparison: Path, options: Mapping[str, object]) -> TextRequest:
-    first, second = read_survey(baseline, options), read_survey(comparison, options)
+    first, second = _read(baseline, options), _read(comparison, options)
     read = (baseline, first), (comparison, second)
     for file, survey in read:
         if survey.comparison:
             raise Problem(f"{file} holds two sets already, so it cannot be used with --compare.")
+    for one, other in zip(_named(first), _named(second), strict=False):
+        if first.source and second.source and key(one) != key(other):
+            raise Problem(
+                f'{baseline} calls a column "{plain(one)}" and {comparison} "{plain(other)}". Give it one name.'
+            )
     columns = list(dict.fromkeys([*(first.file_columns or ()), *(second.file_columns or ())]))
     sets = {"baseline": _under(columns, first), "comparison": _under(columns, second)}
     names = SetNames(baseline=baseline.stem[:MAX_NAME_LENGTH], comparison=comparison.stem[:MAX_NAME_LENGTH])
@@ -53,7 +79,12 @@ def compared(baseline: Path, comparison: Path, options: Mapping[str, object]) ->
         "source": first.source and first.source.model_copy(update={"rows_left_out": dict(left_out)}),
         "split": first.split or second.split,
     }
-    return first.model_copy(update=sets | about)
+    return _checked(first.model_copy(update=sets | about), f"{baseline} and {comparison}")
+
+
+def _named(survey: TextRequest) -> list[str]:
+    """A column may be chosen by its question, which two files may hold under different names."""
+    return list(filter(None, [*(survey.segments or ()), survey.score, survey.date]))
 
 
 def label_of(request: TextRequest, file: Path, is_one_of_several: bool) -> str:

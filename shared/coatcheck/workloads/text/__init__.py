@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from coatcheck.storage.downloads import XLSX
-from coatcheck.workload import Assets, Download, Files, Resource, Workload
+from coatcheck.workload import Admission, Assets, Download, Files, Resource, Workload
 from coatcheck.workloads.text.models import FileOptions, TextRequest, TextResult
 from coatcheck.workloads.text.reading.reruns import amend
 
@@ -32,6 +32,13 @@ MODEL = Assets(
     folder_variable="COATCHECK_MODEL_DIR",
 )
 
+
+def _admit(request: TextRequest, stage: Admission) -> TextRequest:
+    from coatcheck.workloads.text.reading.fields import check_fields  # Only a submit pays for loading the readers.
+
+    return check_fields(request)
+
+
 WORKLOAD = Workload(
     name="text",
     description="Clusters survey answers by topic, with titles, sentiment and insights, and compares two sets.",
@@ -53,6 +60,7 @@ WORKLOAD = Workload(
     files=Files(_FILE_TYPES, FileOptions, "coatcheck.workloads.text.reading.files:read"),
     resource=Resource("codebook", "frozen_codebook", "coatcheck.workloads.text.codebooks.store:latest"),
     amend=amend,
+    admit=_admit,
     label=lambda request: request.survey_title or request.question or request.theme,
     note_ignored=TextRequest.ignoring,
     routes="coatcheck_lambdas.workloads.text.routes:router",

@@ -178,6 +178,12 @@ class FileOptions(BreakdownOptions):
     score_column: ColumnName | None = Field(None, description="The column of ratings, for each topic's impact.")
     date_column: ColumnName | None = Field(None, description="The column of dates, for each topic's trend.")
 
+    @property
+    def other_columns(self) -> list[str]:
+        """The columns that are named as something other than the answers."""
+        named = self.id_column, self.group_column, *self.segment_column, self.score_column, self.date_column
+        return list(filter(None, named))
+
 
 class SentimentCounts(Model):
     positive: int

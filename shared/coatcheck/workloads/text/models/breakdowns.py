@@ -10,13 +10,14 @@ MAX_SEGMENTS = 20
 MAX_SEGMENT_VALUES = 100
 MAX_PERIODS = 366
 SMALL_GROUP = 30
+LENGTH = "comment length"
 
 ScoreKind = Literal["mean", "nps"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 DateOrder = Literal["dmy", "mdy"]
 ColumnName = Annotated[str, Field(max_length=1000)]
 
-_EXPLAINED_BY = "A segment's name, or `comment length`, if most of this vanishes among comments that are alike in it."
+_EXPLAINED_BY = f"A segment's name, or `{LENGTH}`, if most of this vanishes among comments that are alike in it."
 
 
 class BreakdownOptions(Model):

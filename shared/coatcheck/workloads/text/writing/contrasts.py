@@ -2,8 +2,8 @@
 
 from coatcheck.workloads.text.english.words import listed
 from coatcheck.workloads.text.models import Change, SetName
-from coatcheck.workloads.text.statistics.comparison import SIGNIFICANCE, fisher
 from coatcheck.workloads.text.statistics.findings import Findings
+from coatcheck.workloads.text.statistics.significance import SIGNIFICANCE, fisher
 from coatcheck.workloads.text.topics.topic import Topic
 from coatcheck.workloads.text.writing.insights import WORDS_TRIED, Point, mood, notable, percent, plural, stopped
 from coatcheck.workloads.text.writing.markdown import escaped, quoted

@@ -6,8 +6,12 @@ from difflib import get_close_matches
 
 from coatcheck.workloads.text.english.language import mostly_not_english
 from coatcheck.workloads.text.models import FileOptions, TextRequest
-from coatcheck.workloads.text.statistics.comparison import SIGNIFICANCE, fisher
+from coatcheck.workloads.text.models.breakdowns import SMALL_GROUP
+from coatcheck.workloads.text.reading.fields.column import shown
 from coatcheck.workloads.text.statistics.findings import Findings
+from coatcheck.workloads.text.statistics.impact import MIN_SCORES
+from coatcheck.workloads.text.statistics.segments import MIN_TESTED
+from coatcheck.workloads.text.statistics.significance import SIGNIFICANCE, fisher
 
 
 def notes_on(findings: Findings, is_default_model: bool) -> Iterator[str]:
@@ -17,6 +21,7 @@ def notes_on(findings: Findings, is_default_model: bool) -> Iterator[str]:
         yield 'Every sentence is blank or a non-answer such as "n/a", so there is nothing to cluster.'
     elif findings.request.comparison:
         yield from _answer_rates(findings)
+    yield from _on_breakdowns(findings)
     if mostly_not_english([member.passage for member in findings.members]):
         yield (
             "Most answers do not seem to be in English. The default model and the rules for titles know only English, "
@@ -48,4 +53,50 @@ def _answer_rates(findings: Findings) -> Iterator[str]:
         yield (
             f'Fewer answered in "{names[fewer]}": {rate[fewer]}, against {rate[more]} in "{names[more]}". '
             "Shares and tests count only those who answered, who may differ from those who did not."
+        )
+
+
+def _on_breakdowns(findings: Findings) -> Iterator[str]:
+    request, tabulation = findings.request, findings.tabulation
+    for option, value, needs, column in (
+        ("scoreKind", request.score_kind, "score", request.score),
+        ("scoreRange", request.score_range, "score", request.score),
+        ("period", request.period, "date", request.date),
+        ("dateOrder", request.date_order, "date", request.date),
+    ):
+        if value and not column:
+            yield f'The option "{option}" was ignored: no {needs} column was named.'
+    yield from tabulation.fields.notes
+    if not (breakdowns := tabulation.breakdowns):
+        return
+
+    divisions = [(segment.column, "groups", segment.groups) for segment in breakdowns.segments]
+    if trend := breakdowns.trend:
+        divisions.append((trend.column, f"{trend.period}s", trend.periods))
+    for name, noun, groups in divisions:
+        if small := sum(group.small for group in groups):
+            untested = noun == "groups" and any(group.answered < MIN_TESTED for group in groups)
+            yield (
+                f"Fewer than {SMALL_GROUP} answered in {small} of {len(groups)} {noun} of {shown(name)}, "
+                "so shares there are rough." + (f" Groups under {MIN_TESTED} are not tested." if untested else "")
+            )
+    if breakdowns.score:
+        yield from _on_impact(findings, shown(breakdowns.score.column), breakdowns.score.adjusted)
+
+
+def _on_impact(findings: Findings, name: str, adjusted: bool) -> Iterator[str]:
+    impacts = findings.tabulation.impacts
+    if (odd := findings.tabulation.misplaced_score) is not None and not findings.request.score_range:
+        yield (
+            f"The comments of those who gave {odd:g} in {name} do not fit that end of the scale. "
+            'If it is a code such as "don\'t know", it distorts the mean and every impact: set scoreRange, as in "1-5".'
+        )
+    if any(impacts):
+        yield f"A topic's impact on {name} is an association, and does not show a cause." + (
+            "" if adjusted else " Too few comments differ in one topic alone, so each topic is set against all others."
+        )
+    if missing := sum(topic.size > 0 and not impact for topic, impact in zip(findings.topics, impacts, strict=True)):
+        yield (
+            f"{missing} of {len(impacts)} topics have no impact on {name} to show. It needs scores that vary, at least "
+            f"{MIN_SCORES} with the topic and {MIN_SCORES} without, and a topic that does not always come with another."
         )

@@ -1,26 +1,25 @@
 """Joining the findings' numbers and a writer's words into the result."""
 
-from coatcheck.workloads.text.models import Change, Cluster, Group, TextResult, Totals
+from coatcheck.workloads.text.models import Cluster, Group, TextResult, Totals
 from coatcheck.workloads.text.reading.rows import ids_of
 from coatcheck.workloads.text.statistics.findings import Findings
-from coatcheck.workloads.text.topics.topic import Topic
 from coatcheck.workloads.text.writing.extractive import Wording, Writing
+from coatcheck.workloads.text.writing.summary import summary_of
 
 
 def result_of(findings: Findings, writing: Writing, notes: list[str]) -> TextResult:
     answered = sum(row in findings.sentiment_of for row in findings.rows)
     clustered = sum(row in findings.main_topic_of for row in findings.rows)
     request = findings.request
+    clusters = [_cluster(findings, index, wording) for index, wording in enumerate(writing.clusters)]
     return TextResult(
         survey_title=request.survey_title or None,
         question=request.question,
         set_names=findings.set_names if request.comparison else None,
         source=request.source,
         codebook=findings.codebook,
-        clusters=[
-            _cluster(topic, wording, change, findings)
-            for topic, wording, change in zip(findings.topics, writing.clusters, findings.changes, strict=True)
-        ],
+        summary=summary_of(findings, clusters),
+        clusters=clusters,
         unassigned=ids_of(findings.comments - {row.comment for row in findings.main_topic_of}),
         groups=[
             Group(title=title, clusters=group, size=len({c for i in group for c in findings.topics[i].comments}))
@@ -33,12 +32,14 @@ def result_of(findings: Findings, writing: Writing, notes: list[str]) -> TextRes
             non_answers=len(findings.rows) - answered,
             one_offs=answered - clustered,
         ),
+        breakdowns=findings.tabulation.breakdowns,
         notes=notes,
         written_by=writing.written_by,
     )
 
 
-def _cluster(topic: Topic, wording: Wording, change: Change | None, findings: Findings) -> Cluster:
+def _cluster(findings: Findings, index: int, wording: Wording) -> Cluster:
+    topic, change, tabulation = findings.topics[index], findings.changes[index], findings.tabulation
     return Cluster(
         title=wording.title,
         theme_id=topic.theme.id if topic.theme else None,
@@ -55,4 +56,7 @@ def _cluster(topic: Topic, wording: Wording, change: Change | None, findings: Fi
         key_similarities=wording.similarities,
         key_differences=wording.differences,
         change=change,
+        segments=tabulation.segments[index],
+        trend=tabulation.trends[index],
+        impact=tabulation.impacts[index],
     )

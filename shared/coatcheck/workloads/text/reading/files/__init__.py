@@ -3,12 +3,13 @@
 from coatcheck.bodies import GZIP_MARK, unpacked
 from coatcheck.validation import parse
 from coatcheck.workloads.text.models import MAX_ID_LENGTH, MAX_SENTENCES, FileOptions, Source, TextRequest
+from coatcheck.workloads.text.models.breakdowns import BreakdownOptions
 from coatcheck.workloads.text.reading.files import archive, columns, delimited, plain, workbook
 from coatcheck.workloads.text.reading.files.footers import footers
 from coatcheck.workloads.text.reading.files.groups import Sets, sets_of
 from coatcheck.workloads.text.reading.files.notes import notes_on
 from coatcheck.workloads.text.reading.files.previews import previews
-from coatcheck.workloads.text.reading.files.refusals import unreadable
+from coatcheck.workloads.text.reading.files.refusals import choose, unreadable
 from coatcheck.workloads.text.reading.files.sheet import Column, Sheet, sheet_of, too_many_answers
 from coatcheck.workloads.text.reading.markup import without_markup
 
@@ -68,14 +69,24 @@ def _request(sheet: Sheet, text: Column, id: Column | None, sets: Sets, options:
             "file_row": number if sets.names else None,
         }
 
+    def field(option: str, name: str | None) -> str | None:
+        column = columns.named(sheet, option, name) if name else None
+        if column == text and column != id:
+            raise choose(option, "is_text", f"{option} names the column of answers", (c.name for c in others))
+        return column.name if column else None
+
     heading = " ".join(without_markup(text.heading).split())[:_MAX_HEADING_LENGTH]
     return parse(
         TextRequest,
         options.model_dump(include={"survey_title", "theme", "granularity", "split", "codebook"})
+        | options.model_dump(include=set(BreakdownOptions.model_fields))
         | {name: [sentence(i + 1, sheet.rows[i]) for i in indexes] for name, indexes in sets.rows.items()}
         | {
             "question": options.question or heading or None,
             "set_names": sets.names,
+            "segments": [field("segmentColumn", name) for name in options.segment_column if name] or None,
+            "score": field("scoreColumn", options.score_column),
+            "date": field("dateColumn", options.date_column),
             "file_columns": [column.name for column in others] or None,
         },
     )

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from coatcheck.workloads.text.models import MAX_ID_LENGTH, FileOptions
 from coatcheck.workloads.text.reading.files import names
-from coatcheck.workloads.text.reading.files.refusals import choose
+from coatcheck.workloads.text.reading.files.refusals import choose, listed
 from coatcheck.workloads.text.reading.files.sheet import Column, Sheet
 
 _SAMPLE = 100
@@ -17,7 +17,12 @@ _WORD = re.compile(r"[\u3040-\u9fff]{1,2}|(?<!\S)[^\w\s]?[^\W\d_]\S*")
 def named(sheet: Sheet, field: str, name: str) -> Column:
     found = matching(sheet, name)
     if len(found) != 1:
-        raise choose(field, "not_found", f"{field} names no single column", (c.name for c in found or sheet.columns))
+        raise choose(
+            field,
+            "not_found",
+            f"{field} {listed([name])} names no single column",
+            (c.name for c in found or sheet.columns),
+        )
     return found[0]
 
 
@@ -54,7 +59,7 @@ def text_column(sheet: Sheet, options: FileOptions) -> Column:
 
 def plausible(sheet: Sheet, options: FileOptions) -> list[Column]:
     """The columns that are most likely to hold the answers."""
-    taken = [column for name in (options.id_column, options.group_column) if name for column in matching(sheet, name)]
+    taken = [column for name in options.other_columns for column in matching(sheet, name)]
     likelihood = {column: _likelihood(sheet, column) for column in sheet.columns if column not in taken}
     best = max([1, *likelihood.values()])
     found = [column for column in likelihood if likelihood[column] == best]

@@ -57,7 +57,7 @@ def names_a_column(row: list[str], options: FileOptions) -> bool:
 
 
 def _is_asked_for(cell: str, options: FileOptions) -> bool:
-    asked = (options.text_column, options.id_column, options.group_column)
+    asked = (options.text_column, *options.other_columns)
     return names.key(cell) in [names.key(name) for name in asked if name]
 
 

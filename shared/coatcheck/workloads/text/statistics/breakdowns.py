@@ -1,0 +1,202 @@
+"""Breaks every topic down by the request's segments, date and score."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from math import sqrt
+
+import numpy as np
+
+from coatcheck.workloads.text.models import Sentiment
+from coatcheck.workloads.text.models.breakdowns import (
+    LENGTH,
+    SMALL_GROUP,
+    Breakdowns,
+    Impact,
+    ScoreBreakdown,
+    ScoreKind,
+    SegmentBreakdown,
+    SegmentShares,
+    Subgroup,
+    Trend,
+    TrendBreakdown,
+)
+from coatcheck.workloads.text.reading.fields import Fields
+from coatcheck.workloads.text.reading.fields.column import Values
+from coatcheck.workloads.text.reading.fields.segments import in_display_order
+from coatcheck.workloads.text.reading.rows import Comment, Row
+from coatcheck.workloads.text.statistics.impact import measure_impacts
+from coatcheck.workloads.text.statistics.sample import Flags, Floats, Grouping
+from coatcheck.workloads.text.statistics.segments import compare_segments
+from coatcheck.workloads.text.statistics.trends import find_trends
+from coatcheck.workloads.text.topics.topic import SIGN, Topic, on_balance
+
+_CLEAR = 3.5
+"""The number of standard errors at which a link between score and tone is beyond doubt."""
+
+
+class Tabulation:
+    """Each list of results has an item for each topic, which is None where it does not apply."""
+
+    def __init__(
+        self, fields: Fields, kind: ScoreKind, topics: Sequence[Topic], sentiment_of: Mapping[Row, Sentiment]
+    ) -> None:
+        self.fields, self._kind, self._topics, self._rows = fields, kind, topics, sentiment_of
+        self._tones = on_balance((row.comment, sentiment) for row, sentiment in sentiment_of.items())
+        self._comments = sorted(self._tones)
+
+    @cached_property
+    def segments(self) -> Sequence[dict[str, SegmentShares] | None]:
+        return compare_segments(self._raises, self._segments) if self._segments else [None] * len(self._topics)
+
+    @cached_property
+    def trends(self) -> Sequence[Trend | None]:
+        if not self._periods:
+            return [None] * len(self._topics)
+        return find_trends(self._raises, self._periods, self._confounders)
+
+    @property
+    def impacts(self) -> list[Impact | None]:
+        return self._impacts[0]
+
+    @cached_property
+    def breakdowns(self) -> Breakdowns | None:
+        fields, periods = self.fields, self._periods
+        if not (fields.segments or fields.periods or fields.scores):
+            return None
+        segments = [
+            SegmentBreakdown(column=segment.name, groups=self._groups(segment), left_out=self._left_out(segment))
+            for segment in self._segments
+        ]
+        trend = None
+        if periods and fields.period:
+            trend = TrendBreakdown(
+                column=periods.name,
+                period=fields.period,
+                periods=self._groups(periods),
+                left_out=self._left_out(periods),
+            )
+        return Breakdowns(segments=segments, trend=trend, score=self._score)
+
+    @cached_property
+    def misplaced_score(self) -> float | None:
+        """An end of the scale at which the run of tone turns back, as it would at a code for "don't know"."""
+        scored = ~np.isnan(self._given)
+        tones = self._tone[scored]
+        for sign in (1, -1):
+            scores = sign * self._given[scored]
+            scale = np.unique(scores)
+            if 5 < len(scale) <= 12:
+                # A scale may end in two codes, so the last three points are set against all but the last two.
+                body, end = scores <= scale[-3], scores >= scale[-3]
+                if _direction(scores[body], tones[body]) * _direction(scores[end], tones[end]) < 0:
+                    return float(sign * scale[-1])
+        return None
+
+    @cached_property
+    def _raises(self) -> Flags:
+        place = {comment: index for index, comment in enumerate(self._comments)}
+        raises = np.zeros((len(place), len(self._topics)), bool)
+        for index, topic in enumerate(self._topics):
+            raises[[place[comment] for comment in topic.comments], index] = True
+        return raises
+
+    @cached_property
+    def _segments(self) -> list[Grouping]:
+        return [
+            Grouping.of(values.column, in_display_order(sizes), values.of, self._comments)
+            for values in self.fields.segments
+            if (sizes := self._sizes(values))
+        ]
+
+    @cached_property
+    def _periods(self) -> Grouping | None:
+        values = self.fields.periods
+        if not (values and (sizes := self._sizes(values))):
+            return None
+        return Grouping.of(values.column, sorted(sizes), values.of, self._comments)
+
+    @cached_property
+    def _confounders(self) -> list[Grouping]:
+        """What could make a topic seem to matter. Long comments raise more topics, and tend to be the unhappy ones."""
+        words: Counter[Comment] = Counter()
+        for row in self._rows:
+            words[row.comment] += len(row.text.split())
+        doublings = [words[comment].bit_length() for comment in self._comments]
+        lengths = Grouping(LENGTH, [str(n) for n in range(max(doublings) + 1)], np.array(doublings))
+        return [*self._segments, lengths]
+
+    @cached_property
+    def _given(self) -> Floats:
+        scores = self.fields.scores.of if self.fields.scores else {}
+        return np.array([scores.get(comment, np.nan) for comment in self._comments])
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return _in_units(self._given, self._kind)
+
+    @cached_property
+    def _tone(self) -> Floats:
+        return np.array([SIGN[self._tones[comment]] for comment in self._comments], float)
+
+    @cached_property
+    def _impacts(self) -> tuple[list[Impact | None], bool]:
+        if np.isnan(self._scores).all():
+            return [None] * len(self._topics), True
+        # A segment by the score itself would explain every effect away.
+        others = [other for other in self._confounders if not _bands(other, self._given)]
+        return measure_impacts(self._raises, self._scores, others)
+
+    @property
+    def _score(self) -> ScoreBreakdown | None:
+        scored = ~np.isnan(self._given)
+        if not (self.fields.scores and scored.any()):
+            return None
+        given, everyone = self._given[scored], np.sort(list(self.fields.scores.of.values()))
+        direction = 1 if self._kind == "nps" else _direction(given, self._tone[scored])
+        return ScoreBreakdown(
+            column=self.fields.scores.column,
+            kind=self._kind,
+            min=everyone[0],
+            max=everyone[-1],
+            mean=self._scores[scored].mean(),
+            n=len(given),
+            left_out=len(scored) - len(given),
+            overall_mean=_in_units(everyone, self._kind).mean(),
+            overall_n=len(everyone),
+            higher_is_better=direction > 0 if direction else None,
+            adjusted=self._impacts[1],
+        )
+
+    def _sizes(self, values: Values[str]) -> Counter[str]:
+        return Counter(values.of[comment] for comment in self._comments if comment in values.of)
+
+    def _left_out(self, grouping: Grouping) -> int:
+        return len(self._comments) - int(grouping.sizes.sum())
+
+    def _groups(self, grouping: Grouping) -> list[Subgroup]:
+        return [
+            Subgroup(value=value, answered=size, small=size < SMALL_GROUP, mean_score=own.mean() if len(own) else None)
+            for code, (value, size) in enumerate(zip(grouping.values, grouping.sizes.tolist(), strict=True))
+            for own in [self._scores[(grouping.codes == code) & ~np.isnan(self._scores)]]
+        ]
+
+
+def _in_units(scores: Floats, kind: ScoreKind) -> Floats:
+    """NPS is the mean of 100 for a promoter, 0 for a passive and -100 for a detractor."""
+    return np.select([scores >= 9, scores >= 7, scores >= 0], [100, 0, -100], np.nan) if kind == "nps" else scores
+
+
+def _bands(grouping: Grouping, scores: Floats) -> bool:
+    """Whether the score decides the group, as with its own values, or "promoter" and "detractor"."""
+    known = ~np.isnan(scores) & (grouping.codes >= 0)
+    pairs = set(zip(scores[known], grouping.codes[known], strict=True))
+    return len(pairs) == len(set(scores[known])) < np.count_nonzero(known) / 2
+
+
+def _direction(scores: Floats, tones: Floats) -> int:
+    """1 if higher scores clearly come with a kinder tone, -1 if with a harsher one, and else 0."""
+    if not (np.ptp(scores) and np.ptp(tones)):
+        return 0
+    link = np.corrcoef(scores, tones)[0, 1] * sqrt(len(scores))
+    return int(np.sign(link)) if abs(link) > _CLEAR else 0
