@@ -101,6 +101,9 @@ class ScoreBreakdown(Model):
     overall_mean: float = Field(description="As mean, but with those who gave a score and a non-answer.")
     overall_n: int
     higher_is_better: bool | None = Field(None, description="Judged from the comments' tone. Absent if unclear.")
+    suspect_code: float | None = Field(
+        None, description="An end of the scale whose comments do not fit it, so that it may stand for no score."
+    )
     adjusted: bool = Field(
         description="False if other topics could not be held equal. Each effect is then against all other comments."
     )

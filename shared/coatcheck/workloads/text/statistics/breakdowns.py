@@ -7,7 +7,7 @@ from math import sqrt
 
 import numpy as np
 
-from coatcheck.workloads.text.models import Sentiment
+from coatcheck.workloads.text.models import Sentiment, TextRequest
 from coatcheck.workloads.text.models.breakdowns import (
     LENGTH,
     SMALL_GROUP,
@@ -21,7 +21,7 @@ from coatcheck.workloads.text.models.breakdowns import (
     Trend,
     TrendBreakdown,
 )
-from coatcheck.workloads.text.reading.fields import Fields
+from coatcheck.workloads.text.reading.fields import read_fields
 from coatcheck.workloads.text.reading.fields.column import Values
 from coatcheck.workloads.text.reading.fields.segments import in_display_order
 from coatcheck.workloads.text.reading.rows import Comment, Row
@@ -39,9 +39,11 @@ class Tabulation:
     """Each list of results has an item for each topic, which is None where it does not apply."""
 
     def __init__(
-        self, fields: Fields, kind: ScoreKind, topics: Sequence[Topic], sentiment_of: Mapping[Row, Sentiment]
+        self, request: TextRequest, rows: list[Row], topics: Sequence[Topic], sentiment_of: Mapping[Row, Sentiment]
     ) -> None:
-        self.fields, self._kind, self._topics, self._rows = fields, kind, topics, sentiment_of
+        self.fields = read_fields(request, rows)
+        self._request, self._topics, self._answers = request, topics, list(sentiment_of)
+        self._kind = request.score_kind or "mean"
         self._tones = on_balance((row.comment, sentiment) for row, sentiment in sentiment_of.items())
         self._comments = sorted(self._tones)
 
@@ -53,7 +55,7 @@ class Tabulation:
     def trends(self) -> Sequence[Trend | None]:
         if not self._periods:
             return [None] * len(self._topics)
-        return find_trends(self._raises, self._periods, self._confounders)
+        return find_trends(self._raises, self._periods, [*self._segments, self._lengths])
 
     @property
     def impacts(self) -> list[Impact | None]:
@@ -78,8 +80,7 @@ class Tabulation:
             )
         return Breakdowns(segments=segments, trend=trend, score=self._score)
 
-    @cached_property
-    def misplaced_score(self) -> float | None:
+    def _suspect_code(self) -> float | None:
         """An end of the scale at which the run of tone turns back, as it would at a code for "don't know"."""
         scored = ~np.isnan(self._given)
         tones = self._tone[scored]
@@ -117,14 +118,13 @@ class Tabulation:
         return Grouping.of(values.column, sorted(sizes), values.of, self._comments)
 
     @cached_property
-    def _confounders(self) -> list[Grouping]:
-        """What could make a topic seem to matter. Long comments raise more topics, and tend to be the unhappy ones."""
+    def _lengths(self) -> Grouping:
+        """Long comments raise more topics and tend to be the unhappy ones, so any topic can seem to matter."""
         words: Counter[Comment] = Counter()
-        for row in self._rows:
+        for row in self._answers:
             words[row.comment] += len(row.text.split())
         doublings = [words[comment].bit_length() for comment in self._comments]
-        lengths = Grouping(LENGTH, [str(n) for n in range(max(doublings) + 1)], np.array(doublings))
-        return [*self._segments, lengths]
+        return Grouping(LENGTH, [str(n) for n in range(max(doublings) + 1)], np.array(doublings))
 
     @cached_property
     def _given(self) -> Floats:
@@ -144,8 +144,8 @@ class Tabulation:
         if np.isnan(self._scores).all():
             return [None] * len(self._topics), True
         # A segment by the score itself would explain every effect away.
-        others = [other for other in self._confounders if not _bands(other, self._given)]
-        return measure_impacts(self._raises, self._scores, others)
+        others = [other for other in self._segments if not _bands(other, self._given)]
+        return measure_impacts(self._raises, self._scores, [*others, self._lengths])
 
     @property
     def _score(self) -> ScoreBreakdown | None:
@@ -165,6 +165,7 @@ class Tabulation:
             overall_mean=_in_units(everyone, self._kind).mean(),
             overall_n=len(everyone),
             higher_is_better=direction > 0 if direction else None,
+            suspect_code=None if self._request.score_range else self._suspect_code(),
             adjusted=self._impacts[1],
         )
 

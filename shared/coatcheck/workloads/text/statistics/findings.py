@@ -6,7 +6,6 @@ from functools import cached_property
 
 from coatcheck.workloads.text.codebooks.models import CodebookUsed
 from coatcheck.workloads.text.models import UNNAMED_SETS, Change, Sentiment, SetName, SetNames, TextRequest
-from coatcheck.workloads.text.reading.fields import read_fields
 from coatcheck.workloads.text.reading.rows import Comment, Row
 from coatcheck.workloads.text.statistics.breakdowns import Tabulation
 from coatcheck.workloads.text.statistics.comparison import compare
@@ -55,8 +54,7 @@ class Findings:
 
     @cached_property
     def tabulation(self) -> Tabulation:
-        fields = read_fields(self.request, self.rows)
-        return Tabulation(fields, self.request.score_kind or "mean", self.topics, self.sentiment_of)
+        return Tabulation(self.request, self.rows, self.topics, self.sentiment_of)
 
     @cached_property
     def main_topic_of(self) -> dict[Row, int]:

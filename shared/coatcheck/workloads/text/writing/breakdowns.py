@@ -3,7 +3,7 @@
 from calendar import month_name
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, zip_longest
+from itertools import accumulate
 from typing import NamedTuple
 
 from coatcheck.workloads.text.english.words import listed
@@ -32,9 +32,16 @@ class Part(NamedTuple):
     def share(self) -> float:
         return self.raised / self.answered
 
-    def __str__(self) -> str:
+    def of(self, noun: str = "") -> str:
         small = ", a small group" if self.answered < SMALL_GROUP else ""
-        return f"**{percent(self.share)}** ({self.raised:,} of {self.answered:,}{small})"
+        return f"**{percent(self.share)}**{noun and f' of {noun}'} ({self.raised:,} of {self.answered:,}{small})"
+
+
+class Move(NamedTuple):
+    title: str
+    trend: Trend
+    size: float
+    figures: str
 
 
 def impact_findings(clusters: list[Cluster], score: ScoreBreakdown) -> Iterator[str]:
@@ -59,7 +66,10 @@ def _average(score: ScoreBreakdown) -> str:
         return f"The NPS from {name} is **{round(score.overall_mean)}** ({people})."
     better = ", where lower goes with happier comments" if score.higher_is_better is False else ""
     mean = _rounded(score.overall_mean, score)
-    return f"{name} averages **{mean}** ({people} from {score.min:g} to {score.max:g}{better})."
+    average = f"{name} averages **{mean}** ({people} from {score.min:g} to {score.max:g}{better})"
+    if score.suspect_code is None:
+        return f"{average}."
+    return f"{average}, but **{score.suspect_code:g} may be a code for no score**, which would distort these figures."
 
 
 def _impact(title: str, impact: Impact, score: ScoreBreakdown) -> str:
@@ -87,29 +97,36 @@ def _rounded(number: float, score: ScoreBreakdown) -> str:
 
 
 def trend_findings(clusters: list[Cluster], over: TrendBreakdown) -> Iterator[str]:
-    periods = over.periods
-    if len(periods) == 1:
-        yield f"All dated comments are from {_span(periods, over.period)}, so there is no trend to show."
-        return
-    found = [
-        _trend(cluster, cluster.trend, over) for cluster in clusters if cluster.trend and cluster.trend.significant
+    throughout = _span(over.periods, over.period)
+    moves = [
+        _move(cluster.title, cluster.trend, over) for cluster in clusters if cluster.trend and cluster.trend.significant
     ]
-    yield from (sentence for *_, sentence in sorted(found, reverse=True))
-    if not found:
-        yield f"No topic shows a steady rise or fall from {_span(periods, over.period)}."
+    moves.sort(key=lambda move: -move.size)
+    for move in moves:
+        if not move.trend.explained_by:
+            way = "more" if move.trend.direction == "up" else "less"
+            yield f"{quoted(move.title)} comes up **{way} often over time**: in {move.figures}."
+    if explained := [(move, move.trend.explained_by) for move in moves if move.trend.explained_by]:
+        move, cause = explained[0]
+        mix = "long and short comments" if cause == LENGTH else quoted(cause)
+        yield (
+            f"**The mix of {mix} changes over time**, which makes topics seem to rise or fall. "
+            f"{quoted(move.title)} is in {move.figures}{_caveat(cause)}."
+        )
+    if len(over.periods) == 1:
+        yield f"All dated comments were made {throughout}, so there is no trend to show."
+    elif not moves:
+        yield f"No topic shows a steady rise or fall {throughout}."
 
 
-def _trend(cluster: Cluster, trend: Trend, over: TrendBreakdown) -> tuple[bool, float, str]:
+def _move(title: str, trend: Trend, over: TrendBreakdown) -> Move:
     """Sets the first quarter of the comments against the last, since single periods are noisy."""
     first = _opening(over.periods[:-1], over.periods)
     last = _opening(over.periods[len(first) :][::-1], over.periods)[::-1]
     early, late = (Part(sum(trend.counts[p.value] for p in own), sum(p.answered for p in own)) for own in (first, last))
-    gap = (late.share - early.share) * (1 if trend.direction == "up" else -1)
-    sentence = (
-        f"{quoted(cluster.title)} comes up **{'more' if trend.direction == 'up' else 'less'} often over time**: "
-        f"in {early} of comments in {_span(first, over.period)}, and {late} in {_span(last, over.period)}"
-    )
-    return trend.explained_by is None, gap, f"{sentence}{_caveat(trend.explained_by)}."
+    size = (late.share - early.share) * (1 if trend.direction == "up" else -1)
+    figures = f"{early.of('comments')} {_span(first, over.period)}, and {late.of()} {_span(last, over.period)}"
+    return Move(title, trend, size, figures)
 
 
 def _opening(candidates: Sequence[Subgroup], periods: Sequence[Subgroup]) -> Sequence[Subgroup]:
@@ -118,8 +135,10 @@ def _opening(candidates: Sequence[Subgroup], periods: Sequence[Subgroup]) -> Seq
 
 
 def _span(periods: Sequence[Subgroup], period: Period) -> str:
-    ends = dict.fromkeys((periods[0].value, periods[-1].value))
-    return " to ".join(_spoken(name, period) for name in ends)
+    first, last = (_spoken(end.value, period) for end in (periods[0], periods[-1]))
+    if first == last:
+        return f"{'on' if period == 'day' else 'in'} {first}"
+    return f"from {first.removesuffix(last[-5:]) if period in ('day', 'month', 'quarter') else first} to {last}"
 
 
 def _spoken(name: str, period: Period) -> str:
@@ -138,23 +157,19 @@ def _caveat(explained_by: str | None) -> str:
     return f", but most of that gap vanishes among comments {alike}"
 
 
-def segment_findings(clusters: list[Cluster], segments: list[SegmentBreakdown]) -> Iterator[str]:
-    """The segments take turns, and each names a topic once."""
-    each = [sorted(_differences(clusters, segment), reverse=True) for segment in segments]
-    for turn in zip_longest(*each):
-        yield from (sentence for *_, sentence in sorted(filter(None, turn), reverse=True))
-    if not any(each):
-        names = listed([quoted(segment.column) for segment in segments])
-        is_tested = any(sum(group.answered >= MIN_TESTED for group in segment.groups) > 1 for segment in segments)
-        yield (
-            f"No topic differs by {names} more than chance would explain."
-            if is_tested
-            else f"The groups by {names} are too few or too small to compare."
-        )
+def segment_findings(clusters: list[Cluster], segments: list[SegmentBreakdown]) -> list[list[str]]:
+    """A list for each segment that makes a difference, with the strongest segment first."""
+    each = sorted((sorted(_differences(clusters, segment), reverse=True) for segment in segments), reverse=True)
+    if any(each):
+        return [[sentence for *_, sentence in found] for found in each]
+    names = listed([quoted(segment.column) for segment in segments])
+    if any(sum(group.answered >= MIN_TESTED for group in segment.groups) > 1 for segment in segments):
+        return [[f"No topic differs by {names} more than chance would explain."]]
+    return [[f"The groups by {names} are too few or too small to compare."]]
 
 
 def _differences(clusters: list[Cluster], segment: SegmentBreakdown) -> Iterator[tuple[bool, float, str]]:
-    """For each topic, the group that stands out most, after whether that is so for a group that writes as much."""
+    """For each topic, whether the gap is more than the group's writing more or less, its weight, and the sentence."""
     shares = {cluster.title: cluster.segments[segment.column] for cluster in clusters if cluster.segments}
     sizes = {group.value: group.answered for group in segment.groups}
     mentions = sum((Counter(own.counts) for own in shares.values()), Counter[str]())
@@ -172,7 +187,7 @@ def _differences(clusters: list[Cluster], segment: SegmentBreakdown) -> Iterator
         rest_name = quoted(next(other for other in sizes if other != value)) if len(sizes) == 2 else "the rest"
         sentence = (
             f"Where {quoted(segment.column)} is {quoted(value)}, {quoted(title)} comes up **{way} often**: "
-            f"in {group} of comments, against {rest} for {rest_name}"
+            f"in {group.of('comments')}, against {rest.of()} for {rest_name}"
             + ("." if is_its_own else f", though that group raises topics {way} often in general.")
         )
         # The weight grows with the gap, and with the square root of the group, as the evidence does.

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from coatcheck.workloads.text.english.language import mostly_not_english
 from coatcheck.workloads.text.models import FileOptions, TextRequest
-from coatcheck.workloads.text.models.breakdowns import SMALL_GROUP
+from coatcheck.workloads.text.models.breakdowns import SMALL_GROUP, ScoreBreakdown
 from coatcheck.workloads.text.reading.fields.column import shown
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.statistics.impact import MIN_SCORES
@@ -81,19 +81,22 @@ def _on_breakdowns(findings: Findings) -> Iterator[str]:
                 "so shares there are rough." + (f" Groups under {MIN_TESTED} are not tested." if untested else "")
             )
     if breakdowns.score:
-        yield from _on_impact(findings, shown(breakdowns.score.column), breakdowns.score.adjusted)
+        yield from _on_impact(findings, breakdowns.score)
 
 
-def _on_impact(findings: Findings, name: str, adjusted: bool) -> Iterator[str]:
-    impacts = findings.tabulation.impacts
-    if (odd := findings.tabulation.misplaced_score) is not None and not findings.request.score_range:
+def _on_impact(findings: Findings, score: ScoreBreakdown) -> Iterator[str]:
+    impacts, name = findings.tabulation.impacts, shown(score.column)
+    if score.suspect_code is not None:
         yield (
-            f"The comments of those who gave {odd:g} in {name} do not fit that end of the scale. "
+            f"The comments of those who gave {score.suspect_code:g} in {name} do not fit that end of the scale. "
             'If it is a code such as "don\'t know", it distorts the mean and every impact: set scoreRange, as in "1-5".'
         )
     if any(impacts):
-        yield f"A topic's impact on {name} is an association, and does not show a cause." + (
-            "" if adjusted else " Too few comments differ in one topic alone, so each topic is set against all others."
+        yield f"A topic's impact on {name} is an association, and does not show a cause."
+    if any(impacts) and not score.adjusted:
+        yield (
+            "Other topics could not be held equal, because there are few scores or nearly every comment raises "
+            "just one topic. Each impact compares those who raise the topic with everyone else."
         )
     if missing := sum(topic.size > 0 and not impact for topic, impact in zip(findings.topics, impacts, strict=True)):
         yield (

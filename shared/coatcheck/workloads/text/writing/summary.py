@@ -29,12 +29,15 @@ def summary_of(findings: Findings, clusters: list[Cluster]) -> list[str]:
     if breakdowns := findings.tabulation.breakdowns:
         asked += [list(impact_findings(clusters, breakdowns.score))] if breakdowns.score else []
         asked += [list(trend_findings(clusters, breakdowns.trend))] if breakdowns.trend else []
-        asked += [list(segment_findings(clusters, breakdowns.segments))] if breakdowns.segments else []
+        asked += segment_findings(clusters, breakdowns.segments) if breakdowns.segments else []
     asked.append(list(_new_topics(clusters)))
     overview, largest = [_overview(findings)], [_largest(clusters, len(findings.answered))]
     complaints, praise = list(_voices(clusters, "negative")), list(_voices(clusters, "positive"))
-    in_turn = filter(None, chain.from_iterable(zip_longest(overview, *asked, complaints, praise, largest)))
-    chosen = list(in_turn)[:MAX_FINDINGS]
+    kinds = [overview, complaints, *asked, praise]
+    # The list of the largest topics can wait, if the very largest is named already.
+    top = quoted(max(clusters, key=lambda cluster: cluster.size).title)
+    kinds.append(["", *largest] if any(top in sentence for sentence in complaints + praise) else largest)
+    chosen = list(filter(None, chain.from_iterable(zip_longest(*kinds))))[:MAX_FINDINGS]
     return [sentence for sentence in chain(overview, largest, complaints, praise, *asked) if sentence in chosen]
 
 

@@ -10,7 +10,7 @@ from coatcheck.workloads.text.reading.fields.missing import is_missing
 
 _NUMBER = r"[-+]?(?:\d{1,12}(?:[.,]\d+)?|[.,]\d+)"
 _SCORE = rf"(?P<number>{_NUMBER})(?: ?(?:/|out of|of) ?(?P<top>{_NUMBER}))?"
-_NUMBER_FIRST = re.compile(rf"[('\[]?{_SCORE}(?P<label>\D*)", re.IGNORECASE)
+_NUMBER_FIRST = re.compile(rf"[('\[]?{_SCORE}(?:stars?)?(?P<label>\W\D*|)", re.IGNORECASE)
 _LABEL_FIRST = re.compile(rf"(?P<label>[^\W\d]\D*?)(?: ?[(\[:=] ?| [-–] | ){_SCORE}(?: stars?)?[)\]]?", re.IGNORECASE)
 _STARS = re.compile(r"[★⭐]+☆*")
 _RANGE = re.compile(rf"({_NUMBER}) ?(?:-|–|to|\.\.) ?({_NUMBER})")
@@ -47,7 +47,8 @@ def _numbers(column: Column) -> dict[str, float]:
             written[cell] = str(len(text.rstrip("☆")))
         elif found := _NUMBER_FIRST.fullmatch(text) or _LABEL_FIRST.fullmatch(text):
             label = found["label"].strip(" -–:=.()[]")
-            if not (label and is_missing(label)):  # "6 - Don't know" is no point of the scale.
+            # "6 - Don't know" is no point of the scale, but "0 - None" is.
+            if label.casefold() in ("", "none", "nil") or not is_missing(label):
                 written[cell] = found["number"]
             if found["top"]:
                 scales.setdefault(_value(found["top"]), cell)
