@@ -89,6 +89,17 @@ def test_options_overrule_only_what_they_name_in_a_json_request(tmp_path):
     assert (request.survey_title, request.theme) == ("Mine", "prices")
 
 
+def test_breakdown_flags_name_the_fields_of_json_and_the_columns_of_both_files(tmp_path):
+    rows = [{"id": 1, "sentence": "Far too dear.", "fields": {"day": "03/04/2025"}}]
+    (first := tmp_path / "a.json").write_text(json.dumps(REQUEST | {"baseline": rows}))
+    (second := tmp_path / "b.csv").write_text("comment,Day\nThe prices are fair.,13/04/2025\n")
+    options = {"dateColumn": "day", "period": "week", "segmentColumn": ["day"]}
+    request = compared(first, second, options)
+    assert (request.date, request.period, request.segments) == ("day", "week", ["day"])
+    with pytest.raises(Problem, match=r'a\.json: --date-column "day" holds "03/04/2025" .* Set --date-order'):
+        read_survey(first, options)
+
+
 def test_file_with_two_sets_is_refused_for_compare(tmp_path):
     (file := tmp_path / "a.json").write_text(json.dumps(REQUEST | {"comparison": REQUEST["baseline"]}))
     with pytest.raises(Problem, match="two sets already"):

@@ -72,7 +72,8 @@ def test_trends_agree_with_statsmodels(rng):
     raises, months = topics(rng, 3000), drawn(rng, 3000, [1] * 6)
     raises[:, 2] |= rng.random(3000) < 0.015 * months.codes
     tables = (sm.stats.Table(stats.contingency.crosstab(own, months.codes).count) for own in raises.T)
-    expected = holm([table.test_ordinal_association().pvalue for table in tables])
+    tests = (table.test_ordinal_association() for table in tables)
+    expected = holm([2 * stats.norm.sf((abs(t.statistic - t.null_mean) - 0.5) / t.null_sd) for t in tests])
     assert [trend.p_value for trend in find_trends(raises, months, [])] == pytest.approx(expected, rel=0.01)
 
 

@@ -37,12 +37,12 @@ def find_trends(raises: Flags, periods: Grouping, confounders: Sequence[Grouping
 
 
 def _p_value(counts: Ints, sizes: Ints, steps: Floats) -> float:
-    """The Cochran-Armitage test."""
+    """The Cochran-Armitage test, with the continuity correction."""
     raised, total = int(counts.sum()), int(sizes.sum())
     if raised in (0, total) or total - sizes.max() < MIN_TESTED:
         return 1.0
     share, observed = raised / total, abs(counts @ steps)
-    p_value = erfc(observed / sqrt(2 * share * (1 - share) * (sizes @ steps**2)))
+    p_value = erfc(max(observed - 0.5, 0) / sqrt(2 * share * (1 - share) * (sizes @ steps**2)))
     if p_value >= SIGNIFICANCE or sizes.min() * min(share, 1 - share) >= _MIN_EXPECTED:
         return p_value
     # The normal curve overstates what a few comments show, so deal the topic out at random and count.
