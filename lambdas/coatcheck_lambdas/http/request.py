@@ -47,7 +47,7 @@ class Request:
         lists = {
             spelling: repeated.get(spelling) or [given[spelling]]
             for name, field in model.model_fields.items()
-            for spelling in (name, field.alias)
+            for spelling in (name, field.alias or name)
             if spelling in given and get_origin(field.annotation) is list
         }
         return parse(model, given | lists)

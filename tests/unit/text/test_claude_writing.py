@@ -15,7 +15,7 @@ from coatcheck_cli.workloads.text.demo import SURVEY
 from fake_claude import error, message, write_clusters
 
 EXAMPLE = TextRequest.model_validate_json(SURVEY.read_bytes())
-WORDS = {"clusters": {"__all__": {"title", "key_insights"}}, "written_by": True}
+WORDS = {"summary": True, "clusters": {"__all__": {"title", "key_insights"}}, "written_by": True}
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_claude_sees_a_bounded_sample_and_no_ids(analyze, fake_claude):
 def test_if_claude_fails_the_extractive_text_stands_and_says_so(analyze, reply):
     result = analyze(reply)
     assert (result.written_by, result.clusters) == ("extractive", analyze(None).clusters)
-    assert "Claude could not be used" in result.notes[0]
+    assert "Claude could not be used" in result.notes[-1]
 
 
 def test_claude_is_not_called_when_the_job_is_short_of_time(analyze, running_job, fake_claude):

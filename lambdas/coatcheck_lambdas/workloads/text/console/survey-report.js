@@ -37,7 +37,7 @@ export function surveyReport(job, result, { title, sets }, signal) {
     "div.stack",
     heading(title, `${day(job.completedAt)} · ${writer}`, link("New analysis", "survey"), button("Print", () => print()), task("Download CSV", download, outlet, ".primary")),
     outlet,
-    result.summary?.length > 0 && h("section.card.stack", h("h2", "Summary"), h("ul.insights", result.summary.map((text) => h("li", markdown(text))))),
+    result.summary?.length > 0 && h("section.card.stack", h("h2", "Summary"), h("ul.findings", result.summary.map((text) => h("li", markdown(text))))),
     notes(result.notes),
     facts(figures, ".card.figures"),
     result.groups.length > 0 && overview(result, topics),

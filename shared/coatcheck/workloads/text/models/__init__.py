@@ -157,6 +157,10 @@ def _abridged(names: list[str]) -> list[str] | None:
     return [name[:MAX_NAME_LENGTH] for name in names[:MAX_IGNORED_OPTIONS]] or None
 
 
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
 class FileOptions(BreakdownOptions):
     """What a file cannot say for itself. Names and values match in any case."""
 
@@ -172,7 +176,7 @@ class FileOptions(BreakdownOptions):
     baseline_value: str | None = Field(None, description="What groupColumn holds in the baseline's rows.")
     comparison_value: str | None = Field(None, description="What groupColumn holds in the comparison's rows.")
     sheet: str | None = Field(None, description="The workbook's sheet. Needed when several hold answers.")
-    segment_column: list[ColumnName] = Field(
+    segment_column: Annotated[list[ColumnName], BeforeValidator(_as_list)] = Field(
         default_factory=list, max_length=MAX_SEGMENTS, description="A column to break each topic down by. Repeat it."
     )
     score_column: ColumnName | None = Field(None, description="The column of ratings, for each topic's impact.")

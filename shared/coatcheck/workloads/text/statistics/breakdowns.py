@@ -192,7 +192,7 @@ def _bands(grouping: Grouping, scores: Floats) -> bool:
     """Whether the score decides the group, as with its own values, or "promoter" and "detractor"."""
     known = ~np.isnan(scores) & (grouping.codes >= 0)
     pairs = set(zip(scores[known], grouping.codes[known], strict=True))
-    return len(pairs) == len(set(scores[known])) < np.count_nonzero(known) / 2
+    return len(pairs) == len(set(scores[known])) < int(known.sum()) / 2
 
 
 def _direction(scores: Floats, tones: Floats) -> int:

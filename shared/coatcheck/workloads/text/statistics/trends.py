@@ -41,7 +41,7 @@ def _p_value(counts: Ints, sizes: Ints, steps: Floats) -> float:
     raised, total = int(counts.sum()), int(sizes.sum())
     if raised in (0, total) or total - sizes.max() < MIN_TESTED:
         return 1.0
-    share, observed = raised / total, abs(counts @ steps)
+    share, observed = raised / total, abs(float(counts @ steps))
     p_value = erfc(max(observed - 0.5, 0) / sqrt(2 * share * (1 - share) * (sizes @ steps**2)))
     if p_value >= SIGNIFICANCE or sizes.min() * min(share, 1 - share) >= _MIN_EXPECTED:
         return p_value
@@ -52,9 +52,9 @@ def _p_value(counts: Ints, sizes: Ints, steps: Floats) -> float:
 
 def _explanation(raised: Flags, time: Floats, within: dict[str, Floats]) -> str | None:
     """A share also moves when the mix of those who answer does. Then it stays level within each group."""
-    slope = raised @ time / (time @ time)
+    slope = float(raised @ time / (time @ time))
     for name, own in within.items():
         spread = own @ own
-        if spread > 1 and vanishes(slope, raised @ own / spread, raised.std() / sqrt(spread)):
+        if spread > 1 and vanishes(slope, float(raised @ own / spread), raised.std() / sqrt(spread)):
             return name
     return None
