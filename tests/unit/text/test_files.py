@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from coatcheck.errors import PayloadTooLarge, ValidationError
 from coatcheck.validation import parse
 from coatcheck.workloads.text.models import FileOptions, TextRequest
+from coatcheck.workloads.text.models.breakdowns import BreakdownOptions
 from coatcheck.workloads.text.reading import files
 from coatcheck.workloads.text.reading.rows import rows_of
 
@@ -378,14 +379,17 @@ def test_the_largest_number_of_answers_is_read():
 
 
 def test_a_json_request_is_stored_without_a_trace_of_files():
-    sent = b'{"surveyTitle":"","theme":"","baseline":[{"id":"1","sentence":"a"}],"granularity":"normal","split":false}'
+    sent = b'{"surveyTitle":"","theme":"","baseline":[{"id":"1","sentence":"a"}],"granularity":"normal"}'
     assert parse(TextRequest, sent).to_json() == sent
 
 
 PIECES = [*',;\t"\n\r \0é', "id", "text", "1", "far too slow", "sep=", "Open-Ended Response", '{"ImportId"', "\ufeff"]
 NAMES = st.sampled_from([None, "", " ", "id", "text", "1", "column 1"])
 OPTIONS = st.fixed_dictionaries(
-    {}, optional=dict.fromkeys(FileOptions.model_fields.keys() - {"granularity", "split"}, NAMES)
+    {},
+    optional=dict.fromkeys(
+        FileOptions.model_fields.keys() - {"granularity", "split", *BreakdownOptions.model_fields}, NAMES
+    ),
 )
 TEXTS = st.builds(str.encode, st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(["utf-8", "utf-16-le"]))
 
