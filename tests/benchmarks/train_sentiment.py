@@ -18,7 +18,8 @@ import re
 import sys
 import tomllib
 from collections.abc import Sequence
-from itertools import chain
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, repeat
 from pathlib import Path
 from random import Random
 
@@ -120,7 +121,8 @@ def train(path: Path, examples: list[Example], kinds: Sequence[str], units: int,
     labels = np.array([kinds.index(label) for _, label in examples])
     mean, spread = features.mean(axis=0), features.std(axis=0) + 0.01
     # Several runs side by side make one wider network, which averages their scores and so depends less on luck.
-    runs = [fit((features - mean) / spread, labels, units, seed) for seed in range(RUNS)]
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(fit, repeat((features - mean) / spread), repeat(labels), repeat(units), range(RUNS)))
     hiddens, hidden_biases, outputs, output_biases = zip(*runs, strict=True)
     hidden, hidden_bias = np.hstack(hiddens), np.hstack(hidden_biases)
     output, output_bias = np.vstack(outputs) / RUNS, np.mean(output_biases, axis=0)
@@ -137,7 +139,7 @@ def fit(features: Vectors, labels: NDArray[np.int64], units: int, seed: int) -> 
         return [random.standard_normal((inputs, outputs), np.float32) / inputs**0.5 / 2, np.zeros(outputs, np.float32)]
 
     def dropout(width: int, rate: float) -> Vectors:
-        return (random.random((BATCH, width)) > rate).astype(np.float32) / (1 - rate)
+        return (random.random((BATCH, width), np.float32) > rate).astype(np.float32) / (1 - rate)
 
     weights = [*layer(features.shape[1], units), *layer(units, len(counts))]
     hidden, hidden_bias, output, output_bias = weights

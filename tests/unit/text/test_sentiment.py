@@ -88,9 +88,21 @@ def test_a_column_heading_is_the_question(tones):
     assert "positive" not in tones[:5]
 
 
-@pytest.mark.xfail(reason="Praise that is told as a deed, with no word of praise, often reads as a complaint.")
 def test_a_helpful_deed_is_praise(tones):
     assert tones[5] == "positive"
+
+
+def test_deeds_that_were_not_trained_on_mostly_get_their_tone(encoder):
+    praise = """The florist redid the bouquet overnight | A guard lent me his own charger | They dried our boots for us
+        | The optician adjusted my frames for free | Our rep sorted new flights in an hour | She drew us a map
+        | The lifeguard taught my daughter to dive | They kept my seat while I was away | He took the blame for me
+        | The clerk filled in the form with me | The baker saved a loaf for me | They really looked out for us"""
+    blame = """The florist swapped the roses without asking | A guard went through my things | They lost our boots
+        | Our rep vanished after day one | She slammed the window on me | They gave my seat away
+        | He laughed at my question | The clerk tore up my form"""
+    good, bad = (classify(encoder.encode(text.split("|")), encoder) for text in (praise, blame))
+    assert good.count("positive") >= 7
+    assert bad.count("negative") >= 6
 
 
 def test_thousands_of_labels_keep_their_order(encoder):
