@@ -170,6 +170,8 @@ class Workload:
     """Returns what a job is about, for lists of jobs. A client's Job-Label header takes precedence."""
     note_ignored: Callable[[Any, list[str]], Model] = lambda request, names: request
     """Given the query parameters that had no effect, returns a request whose result will say so."""
+    fingerprint: Callable[[Any], bytes] = Model.to_json
+    """Returns what must be equal for a submit to repeat an earlier one with its Idempotency-Key."""
     identity: Callable[[Any], str] | None = None
     """Returns an id for the subject of a request. A tenant has at most one open or completed job for each id."""
     not_before: Callable[[Any], float] = lambda request: 0

@@ -69,3 +69,10 @@ def test_unknown_and_misplaced_options_of_a_json_request_are_named(service, mode
     assert '"granularty" is unknown' in notes
     assert '"textColumn" was ignored: it is read only from the query string of a file' in notes
     assert '"split" was ignored: it belongs in a JSON body' in notes
+
+
+@pytest.mark.parametrize(("query", "status"), [({}, 202), ({"split": "false"}, 422), ({"question": "Why?"}, 422)])
+def test_file_under_one_key_must_come_with_the_same_options(service, query, status):
+    headers = {"Content-Type": "text/csv", "Idempotency-Key": "once"}
+    service.call("POST", "/jobs", CSV.encode(), headers)
+    assert service.call("POST", "/jobs", CSV.encode(), headers, query=query).status_code == status

@@ -115,7 +115,7 @@ class Drafts:
         **origin: Any,
     ) -> Draft:
         request = workload.admit(request, self.admission(workload))
-        content = fingerprint = request.to_json()
+        content, fingerprint = request.to_json(), workload.fingerprint(request)
         refusal = None
         if to_copy and (resource_id := _resource_id(request, to_copy)) is not None:
             load = pkgutil.resolve_name(to_copy.loader)

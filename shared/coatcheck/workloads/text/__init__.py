@@ -62,6 +62,7 @@ WORKLOAD = Workload(
     amend=amend,
     admit=_admit,
     label=lambda request: request.survey_title or request.question or request.theme,
+    fingerprint=TextRequest.fingerprint,
     note_ignored=TextRequest.ignoring,
     routes="coatcheck_lambdas.workloads.text.routes:router",
     console="coatcheck_lambdas.workloads.text:console/survey-page.js",

@@ -34,7 +34,7 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     job.report("clustering", 80)
     if request.frozen_codebook:
         topics, codebook = apply_codebook(
-            request.frozen_codebook, members, request, encoder, lambda: job.report("clustering", 85)
+            request.frozen_codebook, request, rows, members, encoder, lambda: job.report("clustering", 85)
         )
     else:
         topics, codebook = find_topics(members, request, encoder), None

@@ -10,6 +10,7 @@ from coatcheck.workloads.text.codebooks.models import CodebookVersion
 from coatcheck.workloads.text.encoding.encoder import Encoder, Vectors, unit
 from coatcheck.workloads.text.reading.passages import key_of, readable, split_comments
 from coatcheck.workloads.text.topics.subjects import subject_vectors
+from coatcheck.workloads.text.topics.topic import Member
 
 _TITLE_WEIGHT = 2
 """A title and its description weigh as much as this many examples."""
@@ -57,12 +58,15 @@ class Coder:
         )
         self.learned = self.lessons.learn()
 
-    def margins(self, vectors: Vectors, texts: Sequence[str]) -> Vectors:
+    def margins(self, members: Sequence[Member]) -> Vectors:
         """By passage and theme, how far the score is above the threshold.
 
         Passages that are encoded together nudge each other's vectors, so a close call is encoded again, alone.
         """
-        margins = self.rough_margins(vectors, texts)
+        if not members:
+            return np.empty((0, 0), np.float32)
+        texts = [member.passage.canonical for member in members]
+        margins = self.rough_margins(np.array([member.vector for member in members]), texts)
         close = np.flatnonzero(np.abs(margins).min(axis=1) < _CLOSE_CALL)
         if again := [texts[row] for row in close]:
             margins[close] = self.rough_margins(self._encode(again, alone=True), again)

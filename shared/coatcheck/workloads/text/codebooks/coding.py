@@ -13,7 +13,7 @@ from coatcheck.workloads.text.codebooks.trust import accuracy_of, worth_coding
 from coatcheck.workloads.text.encoding.encoder import Encoder, Vectors
 from coatcheck.workloads.text.models import TextRequest
 from coatcheck.workloads.text.reading.passages import Occurrence, key_of
-from coatcheck.workloads.text.reading.rows import Row
+from coatcheck.workloads.text.reading.rows import Row, comments_of
 from coatcheck.workloads.text.topics.finding import find_topics
 from coatcheck.workloads.text.topics.topic import Member, Theme, Topic
 
@@ -22,42 +22,45 @@ _SMALLEST_NEW_TOPIC = 2
 
 def apply_codebook(
     codebook: CodebookVersion,
-    members: Sequence[Member],
     request: TextRequest,
+    rows: Sequence[Row],
+    members: Sequence[Member],
     encoder: Encoder,
     on_progress: Callable[[], None],
 ) -> tuple[list[Topic], CodebookUsed]:
     """A topic for every theme and for each new subject, largest first, and how far to trust them."""
     coder = Coder(codebook, encoder, on_progress)
-    texts = [member.passage.canonical for member in members]
-    margins = coder.margins(np.array([member.vector for member in members]), texts) if members else np.empty((0, 0))
-    by_row: dict[Row, dict[Occurrence, Vectors]] = defaultdict(dict)
-    for member, own in zip(members, margins, strict=True):
-        for found in member.passage.occurrences:
-            by_row[found.row][found] = own
-    themes_of = {found: themes for row, own in by_row.items() for found, themes in _code(row, own, coder).items()}
+    margins = {
+        found: own
+        for member, own in zip(members, coder.margins(members), strict=True)
+        for found in member.passage.occurrences
+    }
+    themes = {found: coder.examples.get(key_of(found.text), own > 0) for found, own in margins.items()}
+    passages_of: dict[Row, list[Occurrence]] = defaultdict(list)
+    for found in margins:
+        passages_of[found.row].append(found)
 
-    chosen: dict[int | None, dict[int, list[Occurrence]]] = defaultdict(lambda: defaultdict(list))
-    for number, member in enumerate(members):
-        for found in member.passage.occurrences:
-            for theme in np.flatnonzero(themes_of[found]).tolist() or [None]:
-                chosen[theme][number].append(found)
+    uncoded = {}
+    for comment, own_rows in comments_of(row for row in rows if row in passages_of).items():
+        passages = {found: margins[found] for row in own_rows for found in passages_of[row]}
+        text = key_of("\n".join(row.text for row in own_rows))
+        if text in coder.examples:
+            themes |= _as_coded(coder.examples[text], passages, themes)
+        else:
+            uncoded[comment] = text, np.max([*passages.values()], axis=0)
 
-    def members_of(theme: int | None) -> list[Member]:
-        return [members[number].only(own) for number, own in chosen[theme].items()]
-
+    *coded, rest = _by_theme(members, themes, len(codebook.themes))
     topics = [
-        replace(Topic.of(own) if own else Topic([], coder.title_vectors[index]), theme=Theme(theme.id, theme.title))
-        for index, theme in enumerate(codebook.themes)
-        for own in [members_of(index)]
+        replace(Topic.of(own) if own else Topic([], vector), theme=Theme(theme.id, theme.title))
+        for theme, own, vector in zip(codebook.themes, coded, coder.title_vectors, strict=True)
     ]
-    topics += [topic for topic in find_topics(members_of(None), request, encoder) if _is_new(topic, coder)]
+    topics += [topic for topic in find_topics(rest, request, encoder) if _is_new(topic, coder)]
     used = CodebookUsed(
         codebook_id=codebook.codebook_id,
         version=codebook.version,
         name=codebook.name,
         accuracy=accuracy_of(codebook, coder),
-        code_next=worth_coding(codebook, coder, by_row),
+        code_next=worth_coding(codebook, coder, uncoded),
     )
     return sorted(topics, key=lambda topic: -topic.size), used
 
@@ -67,15 +70,27 @@ def coded_texts(codebook: CodebookVersion | None) -> set[str]:
     return {key_of(example.text) for example in codebook.examples if example.themes} if codebook else set()
 
 
-def _code(row: Row, margins: dict[Occurrence, Vectors], coder: Coder) -> dict[Occurrence, Booleans]:
-    """The themes of a row's passages. Where the row or a passage is an example, the analyst's themes stand."""
-    passages = sorted(margins, key=lambda found: found.place)
-    themes = np.array([coder.examples.get(key_of(found.text), margins[found] > 0) for found in passages])
-    if (given := coder.examples.get(key_of(row.text))) is not None:
-        themes &= given
-        missing = np.flatnonzero(given & ~themes.any(axis=0))
-        themes[np.argmax([margins[found] for found in passages], axis=0)[missing], missing] = True
-    return dict(zip(passages, themes, strict=True))
+def _as_coded(
+    given: Booleans, margins: dict[Occurrence, Vectors], guessed: dict[Occurrence, Booleans]
+) -> dict[Occurrence, Booleans]:
+    """A comment that is an example has exactly its themes. One that no passage had goes to the nearest passage."""
+    themes = np.array([guessed[found] for found in margins]) & given
+    missing = np.flatnonzero(given & ~themes.any(axis=0))
+    themes[np.argmax([*margins.values()], axis=0)[missing], missing] = True
+    return dict(zip(margins, themes, strict=True))
+
+
+def _by_theme(members: Sequence[Member], themes: dict[Occurrence, Booleans], count: int) -> list[list[Member]]:
+    """Each theme's members, and last those with no theme."""
+    lists: list[list[Member]] = [[] for _ in range(count + 1)]
+    for member in members:
+        occurrences = defaultdict(list)
+        for found in member.passage.occurrences:
+            for theme in np.flatnonzero(themes[found]).tolist() or [count]:
+                occurrences[theme].append(found)
+        for theme, own in occurrences.items():
+            lists[theme].append(member.only(own))
+    return lists
 
 
 def _is_new(topic: Topic, coder: Coder) -> bool:

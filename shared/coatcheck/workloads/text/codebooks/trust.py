@@ -7,8 +7,7 @@ import numpy as np
 from coatcheck.workloads.text.codebooks.coder import Coder
 from coatcheck.workloads.text.codebooks.models import CodebookVersion, CommentToCode, ThemeAccuracy
 from coatcheck.workloads.text.encoding.encoder import Vectors
-from coatcheck.workloads.text.reading.passages import Occurrence, key_of
-from coatcheck.workloads.text.reading.rows import Row
+from coatcheck.workloads.text.reading.rows import Comment
 
 ENOUGH_EXAMPLES = 10
 """Fewer examples with a theme, or without it, give no figure worth stating."""
@@ -26,20 +25,20 @@ def accuracy_of(codebook: CodebookVersion, coder: Coder) -> list[ThemeAccuracy]:
 
 
 def worth_coding(
-    codebook: CodebookVersion, coder: Coder, margins: Mapping[Row, Mapping[Occurrence, Vectors]]
+    codebook: CodebookVersion, coder: Coder, uncoded: Mapping[Comment, tuple[str, Vectors]]
 ) -> list[CommentToCode]:
-    """The closest calls. Themes take turns, and those with the fewest examples go first."""
-    distinct = {key_of(row.text): row for row in sorted(margins, key=lambda row: row.comment, reverse=True)}
-    if not (rows := [row for key, row in sorted(distinct.items()) if key not in coder.examples]):
+    """The closest calls, given each comment's text and margins. Themes take turns, the least taught first."""
+    if not uncoded:
         return []
-    best = np.array([np.max([*margins[row].values()], axis=0) for row in rows])
-    closest = np.argsort(np.abs(best), axis=0, kind="stable")[:TO_CODE]
+    comments = list({uncoded[comment][0]: comment for comment in sorted(uncoded)}.values())
+    margins = np.array([uncoded[comment][1] for comment in comments])
+    closest = np.argsort(np.abs(margins), axis=0, kind="stable")[:TO_CODE]
     in_turns = closest[:, np.argsort(coder.lessons.themes.sum(axis=0), kind="stable")].ravel()
     return [
         CommentToCode(
-            set=rows[number].comment.set,
-            id=rows[number].comment.id,
-            themes=[codebook.themes[theme].id for theme in np.flatnonzero(best[number] > 0)],
+            set=comments[number].set,
+            id=comments[number].id,
+            themes=[codebook.themes[theme].id for theme in np.flatnonzero(margins[number] > 0)],
         )
         for number in list(dict.fromkeys(in_turns))[:TO_CODE]
     ]

@@ -128,6 +128,15 @@ class TextRequest(BreakdownOptions):
         """A codebook is learned on passages, so it always splits."""
         return self.split or self.frozen_codebook is not None
 
+    def fingerprint(self) -> bytes:
+        """Without what the service worked out itself, so that a key from before an upgrade still matches."""
+        derived = {"ignored_options"}
+        if self.source:
+            derived |= {"source", "reading_notes", "set_names", "split"}
+            derived |= {"question"} if self.question == self.source.text_column else set()
+        unsplit = b"unsplit" if self.source and not self.split else b""
+        return self.model_dump_json(exclude_none=True, exclude=derived).encode() + unsplit
+
     def ignoring(self, names: list[str]) -> Self:
         return self.model_copy(update={"ignored_options": _abridged([*(self.ignored_options or ()), *names])})
 

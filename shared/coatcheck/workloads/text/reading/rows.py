@@ -34,6 +34,13 @@ def rows_of(request: TextRequest) -> list[Row]:
     ]
 
 
+def comments_of(rows: Iterable[Row]) -> dict[Comment, list[Row]]:
+    comments: dict[Comment, list[Row]] = {}
+    for row in rows:
+        comments.setdefault(row.comment, []).append(row)
+    return comments
+
+
 def ids_of(comments: Iterable[Comment]) -> list[str]:
     """Sorted, with "9" before "10"."""
     return sorted({comment.id for comment in comments}, key=lambda id: (len(id), id))

@@ -1,13 +1,12 @@
 """codebook.json: a job's topics as themes, with a sample of its comments. `fromJob` makes a codebook of it."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import TypeVar
 
 from coatcheck.workloads.text.codebooks.models import MAX_SAMPLE, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
 from coatcheck.workloads.text.reading.files.names import distinct
-from coatcheck.workloads.text.reading.rows import Comment
+from coatcheck.workloads.text.reading.rows import comments_of
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.topic import Topic
 
@@ -37,11 +36,9 @@ def _phrases(topic: Topic) -> list[str]:
 
 
 def _sample(findings: Findings) -> list[str]:
-    rows: dict[Comment, list[str]] = defaultdict(list)
-    for row in findings.rows:
-        if row in findings.sentiment_of:
-            rows[row.comment].append(row.text)
-    comments = ["\n".join(texts)[:MAX_TEXT_LENGTH] for texts in _evenly(list(rows.values()), MAX_SAMPLE)]
+    answered = comments_of(row for row in findings.rows if row in findings.sentiment_of)
+    sampled = _evenly(list(answered.values()), MAX_SAMPLE)
+    comments = ["\n".join(row.text for row in rows)[:MAX_TEXT_LENGTH] for rows in sampled]
     while (size := sum(len(comment.encode()) for comment in comments)) > _SAMPLE_BYTES:
         comments = _evenly(comments, len(comments) * _SAMPLE_BYTES // size)
     return comments

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from coatcheck.workloads.text.codebooks.models import CodebookUsed
 from coatcheck.workloads.text.reading.files.names import distinct
-from coatcheck.workloads.text.reading.rows import Comment
+from coatcheck.workloads.text.reading.rows import Comment, comments_of
 from coatcheck.workloads.text.statistics.findings import Findings
 
 _EXPORT_COLUMNS = ("set", "id", "sentence", "cluster", "title", "sentiment")
@@ -49,7 +49,8 @@ def code_next_csv(findings: Findings, codebook: CodebookUsed) -> bytes:
     """In the form that `coatcheck codebooks update` reads, with our guesses for the analyst to correct."""
     titles = {topic.theme.id: topic.theme.title for topic in findings.topics if topic.theme}
     guesses = {Comment(one.set, one.id): "; ".join(map(titles.__getitem__, one.themes)) for one in codebook.code_next}
-    texts = {comment: " ".join(row.text for row in findings.rows if row.comment == comment) for comment in guesses}
+    rows = comments_of(row for row in findings.rows if row.comment in guesses and row in findings.sentiment_of)
+    texts = {comment: "\n".join(row.text for row in own) for comment, own in rows.items()}
     return _csv(("comment", "themes"), [], ([texts[comment], guess or "none"] for comment, guess in guesses.items()))
 
 

@@ -14,10 +14,10 @@ _THEME_DISCOUNT = 0.8
 
 def subject_vectors(vectors: Vectors, encoder: Encoder, theme: str = "") -> Vectors:
     """Without most of the verdict, which would join "great food" to "great staff" rather than to "cold food"."""
-    if theme.strip():
+    if theme.strip() and len(vectors):
         # Only what every passage holds of the theme goes. A passage that holds more is about the theme itself.
         direction = encoder.encode([theme]).vectors[0]
-        vectors = vectors - _THEME_DISCOUNT * max(0, (vectors @ direction).min()) * direction
+        vectors = vectors - _THEME_DISCOUNT * max(0.0, float((vectors @ direction).min())) * direction
     verdicts = _verdict_directions(encoder)
     return unit(vectors - (_VERDICT_DISCOUNT * vectors @ verdicts.T) @ verdicts)
 
