@@ -1,6 +1,5 @@
 """Terminal output. Text from a user or a server is never interpreted as markup or escape codes."""
 
-import html
 import json
 import re
 import sys
@@ -10,7 +9,6 @@ from rich.text import Text
 
 # This matches control characters, characters that change the text's direction, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKDOWN = re.compile(r"\\([!-/:-@\[-`{-~])|(\*\*)|(&#?\w+;)|(.)", re.DOTALL)
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -32,15 +30,6 @@ def plain(text: str) -> str:
 
 def styled(text: str, style: str = "") -> Text:
     return Text(plain(text), style)
-
-
-def from_markdown(sentence: str) -> Text:
-    """Render bold text and escapes, which is all that an insight uses. A full renderer would also create links."""
-    text, bold = Text(), False
-    for escaped, stars, entity, other in _MARKDOWN.findall(sentence):
-        bold ^= bool(stars)
-        text.append(plain(escaped or html.unescape(entity) or other), "bold" if bold else None)
-    return text
 
 
 def say(message: str) -> None:

@@ -11,8 +11,8 @@ from coatcheck.workloads.text.models import TextResult
 from coatcheck.workloads.text.writing.markdown import escaped
 from coatcheck_cli import files
 from coatcheck_cli.service import remote_url
-from coatcheck_cli.terminal import from_markdown, print_table
-from coatcheck_cli.workloads.text.report import print_clusters
+from coatcheck_cli.terminal import print_table
+from coatcheck_cli.workloads.text.report import from_markdown, print_clusters
 from coatcheck_cli.workloads.text.surveys import compared, read_survey
 from coatcheck_infra.problem import Problem
 

@@ -9,7 +9,8 @@ from rich.text import Text
 
 from coatcheck.workloads.text.models import UNNAMED_SETS, Change, Cluster, TextResult
 from coatcheck.workloads.text.models.breakdowns import Breakdowns
-from coatcheck_cli.terminal import console, from_markdown, print_table, styled
+from coatcheck.workloads.text.writing.markdown import spans
+from coatcheck_cli.terminal import console, print_table, styled
 
 _COLOURS = {"positive": "green", "negative": "red", "neutral": "yellow"}
 _IN_DETAIL = 15
@@ -46,6 +47,10 @@ def print_clusters(result: TextResult) -> None:
         screen.print("--json has the insights of the smaller clusters too.")
     for note in result.notes:
         screen.print(styled(note, "yellow"))
+
+
+def from_markdown(sentence: str) -> Text:
+    return Text.assemble(*(styled(text, "bold" if is_bold else "") for text, is_bold in spans(sentence)))
 
 
 def _details(cluster: Cluster, result: TextResult, is_large: bool) -> list[Table | str]:

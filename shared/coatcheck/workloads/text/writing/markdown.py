@@ -1,5 +1,6 @@
-"""Putting users' text into a Markdown sentence so that it stays text."""
+"""Putting users' text into a Markdown sentence so that it stays text, and reading such a sentence."""
 
+import html
 import re
 
 # Control characters, and those that reverse the direction of what follows.
@@ -9,6 +10,7 @@ _ACTIVE = re.compile(r"[\\`*_\[\]~|$@]|:(?=\S)(?!(?<=\d:)\d)|\.(?=[^\W\d])|(?<=/
 # Any other ampersand is text already, so "R&D" reads well even where nothing renders it.
 _STARTS_ENTITY = re.compile(r"&(?=#|\w+;)")
 _STARTS_BLOCK = re.compile(r"^(\d*)([#+-]|[.)](?= |$))")
+_TOKEN = re.compile(r"\\([!-/:-@\[-`{-~])|(\*\*)|(&#?\w+;)|(.)", re.DOTALL)
 
 
 def escaped(text: str) -> str:
@@ -20,7 +22,20 @@ def quoted(text: str) -> str:
     return f"“{_inline(text)}”"
 
 
+def one_line(text: str) -> str:
+    return " ".join(_INVISIBLE.sub(" ", text).split())
+
+
+def spans(sentence: str) -> list[tuple[str, bool]]:
+    """The runs of plain text, and whether each is bold. Our sentences use no more, and a full renderer adds links."""
+    runs = [""]
+    for literal, stars, entity, other in _TOKEN.findall(sentence):
+        if stars:
+            runs.append("")
+        runs[-1] += _INVISIBLE.sub(" ", literal or html.unescape(entity) or other)
+    return [(text, place % 2 == 1) for place, text in enumerate(runs) if text]
+
+
 def _inline(text: str) -> str:
-    line = " ".join(_INVISIBLE.sub(" ", text).split())
-    line = _STARTS_ENTITY.sub("&amp;", line).replace("<", "&lt;").replace(">", "&gt;")
+    line = _STARTS_ENTITY.sub("&amp;", one_line(text)).replace("<", "&lt;").replace(">", "&gt;")
     return _ACTIVE.sub(r"\\\g<0>", line)

@@ -1,0 +1,83 @@
+"""How a report was made, for a reader who did not run it."""
+
+from collections.abc import Iterator
+
+from coatcheck.workloads.text.models.breakdowns import SMALL_GROUP
+from coatcheck.workloads.text.reports.outline import Outline
+from coatcheck.workloads.text.writing.insights import plural
+
+
+def method(outline: Outline) -> Iterator[tuple[str, str]]:
+    """Headings, each with a paragraph of plain text."""
+    yield "Data", _data(outline)
+    if not outline.clusters:
+        return
+    yield "Topics", _topics(outline)
+    yield "Sentiment", "A model judged the tone of what each comment says on each topic. It gets some wrong."
+    yield "Wording", _wording(outline)
+    if outline.impacts():
+        yield "Impact", _impact(outline)
+    if tests := _tests(outline):
+        yield "Significance", tests
+
+
+def _data(outline: Outline) -> str:
+    source, comments = outline.result.source, outline.result.totals.comments
+    read = plural(comments, "comment")
+    if source and source.text_column:
+        read += f" from the column “{source.text_column}”" + (f" of the sheet “{source.sheet}”" if source.sheet else "")
+    if outline.answered == comments:
+        return f"This covers {read}."
+    return (
+        f"This covers {read}. Blanks and non-answers such as “n/a” make up {comments - outline.answered:,} of them. "
+        f"Shares count only the {outline.answered:,} with an answer."
+    )
+
+
+def _topics(outline: Outline) -> str:
+    found = "A language model grouped the comments by meaning."
+    if codebook := outline.result.codebook:
+        found = (
+            f"A language model matched each comment to the themes of the codebook “{codebook.name}”, version "
+            f"{codebook.version}. What fitted none of them was searched for new topics."
+        )
+    return (
+        f"{found} Some comments are misplaced. One can raise several topics or none, so shares do not add up to 100%."
+    )
+
+
+def _wording(outline: Outline) -> str:
+    writer = outline.result.written_by
+    written = "Titles and insights" if not outline.result.codebook else "Insights and the titles of new topics"
+    written += (
+        " were put together by rules from the comments' own words."
+        if writer == "extractive"
+        else (f" were written by the AI model {writer}.")
+    )
+    return f"{written} Quotes are real, with names and other personal details masked where they were recognized."
+
+
+def _impact(outline: Outline) -> str:
+    held = outline.score and outline.score.adjusted
+    return (
+        "A topic's effect is how much higher or lower those who raise it score, "
+        f"{'other topics being equal' if held else 'against all other comments'}. Its weight is that effect times its "
+        "share. Both show what goes together, and neither proves a cause."
+    )
+
+
+def _tests(outline: Outline) -> str | None:
+    used = {
+        "Fisher's exact test for groups": outline.segments or outline.sets,
+        "the Cochran-Armitage test for trends": outline.trend,
+        "a regression for impact": outline.score,
+    }
+    names = [name for name, applies in used.items() if applies]
+    if not names:
+        return None
+    small = f" A group of fewer than {SMALL_GROUP} is marked †, as its figures are rough."
+    return (
+        "A finding is called clear only if chance is unlikely to explain it: p is below 0.05, after a correction for "
+        f"the number of tests ({'; '.join(names)}). Where none is clear, there may still be one too small to show."
+        + (small if outline.result.breakdowns else "")
+    )

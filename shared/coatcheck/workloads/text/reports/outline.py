@@ -1,0 +1,142 @@
+"""What both reports say, and in which order. Every figure is taken from the result."""
+
+from collections.abc import Iterator
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from coatcheck.workloads.text.models import UNNAMED_SETS, Change, Cluster, TextResult
+from coatcheck.workloads.text.models.breakdowns import Breakdowns, Impact, SegmentShares, Subgroup, Trend
+from coatcheck.workloads.text.reports.periods import period_name
+from coatcheck.workloads.text.writing.insights import plural
+from coatcheck.workloads.text.writing.markdown import one_line
+
+T = TypeVar("T")
+
+Tone = Literal["good", "bad", "notable", "plain"]
+SENTIMENTS = ("negative", "neutral", "positive")
+COLOURS = {"negative": "#b5391f", "neutral": "#d5d3cb", "positive": "#35a08a", "accent": "#27508f"}
+
+
+class Entry(NamedTuple, Generic[T]):
+    """A topic in one breakdown."""
+
+    cluster: Cluster
+    figures: T
+    significant: bool
+    verdict: str = ""
+    tone: Tone = "plain"
+
+
+class Outline:
+    def __init__(self, result: TextResult) -> None:
+        self.result = result
+        self.clusters = result.clusters
+        self.answered = result.totals.answered or 0
+        names = [name for name in map(one_line, (result.survey_title or "", result.question or "")) if name]
+        self.title = names[0] if names else "Survey comments"
+        self.question = names[-1] if len(set(names)) > 1 else None
+        self.sets = result.set_names
+        breakdowns = result.breakdowns or Breakdowns()
+        self.segments, self.trend, self.score = breakdowns.segments, breakdowns.trend, breakdowns.score
+        self.is_nps = self.score is not None and self.score.kind == "nps"
+        self.score_name = "NPS" if self.is_nps else "Mean score"
+        reason = "The answers are too few or too varied to form one." if self.answered else "Nobody gave an answer."
+        self.no_topics = f"No topic was found. {reason}"
+
+    def figures(self) -> Iterator[tuple[str, int]]:
+        yield "Comments", self.result.totals.comments
+        if self.answered < self.result.totals.comments:
+            yield "With an answer", self.answered
+        yield "Topics", len(self.clusters)
+
+    def scale(self) -> str:
+        """What the score is, and which end of it is the good one."""
+        if not self.score:
+            return ""
+        if self.is_nps:
+            return f"The Net Promoter Score (NPS) comes from “{self.score.column}”, and runs from −100 to 100."
+        given = f"The score is “{self.score.column}”, with answers from {self.score.min:g} to {self.score.max:g}."
+        if self.score.higher_is_better is None:
+            return given
+        return f"{given} Judging by the comments, {'higher' if self.score.higher_is_better else 'lower'} is better."
+
+    def score_base(self) -> str:
+        """Whom impact is measured among."""
+        if not self.score:
+            return ""
+        base = f"It is measured among the {plural(self.score.n, 'answer')} with a score."
+        unmeasured = len(self.clusters) - len(self.impacts())
+        return base + (f" Left out, as too few raise them: {plural(unmeasured, 'topic')}." if unmeasured else "")
+
+    def impacts(self) -> list[Entry[Impact]]:
+        """Those that weigh most on the overall score come first."""
+        entries = [self._impact(cluster, cluster.impact) for cluster in self.clusters if cluster.impact]
+        return sorted(entries, key=lambda entry: (not entry.significant, -abs(entry.figures.points)))
+
+    def trends(self) -> list[Entry[Trend]]:
+        return _significant_first([_trend(cluster, cluster.trend) for cluster in self.clusters if cluster.trend])
+
+    def shares_by(self, column: str) -> list[Entry[SegmentShares]]:
+        found = [(cluster, cluster.segments[column]) for cluster in self.clusters if cluster.segments]
+        return _significant_first([Entry(cluster, shares, shares.significant) for cluster, shares in found])
+
+    def changes(self) -> list[Entry[Change]]:
+        """The largest first."""
+        entries = [self._change(cluster, cluster.change) for cluster in self.clusters if cluster.change]
+        return sorted(entries, key=lambda entry: (not entry.significant, -abs(shift(entry.figures))))
+
+    def period_name(self, period: Subgroup) -> str:
+        return period_name(period.value, self.trend.period) if self.trend else period.value
+
+    def span(self) -> str:
+        periods = self.trend.periods if self.trend else []
+        return " to ".join(dict.fromkeys(map(self.period_name, periods[:1] + periods[-1:])))
+
+    def charted_periods(self) -> list[Subgroup]:
+        """A period with a handful of answers would set a chart's scale, so it is drawn only if most are like it."""
+        periods = self.trend.periods if self.trend else []
+        large = [period for period in periods if not period.small]
+        return large if 2 * len(large) > len(periods) else periods
+
+    def _impact(self, cluster: Cluster, impact: Impact) -> Entry[Impact]:
+        if not impact.significant:
+            return Entry(cluster, impact, False, "No clear link")
+        rest = _explained(impact.explained_by)
+        if self.score is None or self.score.higher_is_better is None:
+            return Entry(cluster, impact, True, f"{'Higher' if impact.effect > 0 else 'Lower'} scores{rest}", "notable")
+        if (impact.effect > 0) == self.score.higher_is_better:
+            return Entry(cluster, impact, True, f"Better scores{rest}", "good")
+        return Entry(cluster, impact, True, f"Worse scores{rest}", "bad")
+
+    def _change(self, cluster: Cluster, change: Change) -> Entry[Change]:
+        names = self.sets or UNNAMED_SETS
+        found = []
+        if change.significant:
+            found.append(f"{'More' if shift(change) > 0 else 'Less'} often in {names.comparison}")
+        if change.sentiment_significant:
+            found.append("The tone differs")
+        if not found:
+            return Entry(cluster, change, False, "No clear change")
+        return Entry(cluster, change, True, ". ".join(found), "notable")
+
+
+def insights(cluster: Cluster) -> list[str]:
+    return cluster.key_insights or [*(cluster.key_differences or ()), *(cluster.key_similarities or ())]
+
+
+def shift(change: Change) -> float:
+    """In percentage points."""
+    return 100 * (change.comparison_share - change.baseline_share)
+
+
+def _trend(cluster: Cluster, trend: Trend) -> Entry[Trend]:
+    verdict = {"up": "Rising", "down": "Falling", "flat": "No clear trend"}[trend.direction]
+    tone: Tone = "notable" if trend.significant else "plain"
+    return Entry(cluster, trend, trend.significant, verdict + _explained(trend.explained_by), tone)
+
+
+def _explained(by: str | None) -> str:
+    return f", but mostly explained by {by}" if by else ""
+
+
+def _significant_first(entries: list[Entry[T]]) -> list[Entry[T]]:
+    return sorted(entries, key=lambda entry: not entry.significant)

@@ -1,0 +1,28 @@
+"""What sets each group of a segment apart."""
+
+from typing import NamedTuple
+
+from coatcheck.workloads.text.models.breakdowns import SegmentBreakdown, SegmentShares, Subgroup
+from coatcheck.workloads.text.reports.outline import Entry, Outline
+
+
+class Profile(NamedTuple):
+    """A group, with the topics that it raises clearly more or less often than the rest. The widest gap is first."""
+
+    group: Subgroup
+    more: list[Entry[SegmentShares]]
+    less: list[Entry[SegmentShares]]
+
+
+def group_profiles(outline: Outline, segment: SegmentBreakdown) -> list[Profile]:
+    entries = outline.shares_by(segment.column)
+    return [_profile(group, entries) for group in segment.groups]
+
+
+def _profile(group: Subgroup, entries: list[Entry[SegmentShares]]) -> Profile:
+    ranked = sorted(entries, key=lambda entry: -abs(entry.figures.shares[group.value] - entry.cluster.share))
+    return Profile(
+        group,
+        [entry for entry in ranked if group.value in entry.figures.higher],
+        [entry for entry in ranked if group.value in entry.figures.lower],
+    )

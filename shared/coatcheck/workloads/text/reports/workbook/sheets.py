@@ -1,0 +1,141 @@
+"""Writing cells and tables, so that users' text stays text and Excel's limits are kept."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from math import ceil
+from typing import Any, NamedTuple
+
+from xlsxwriter import Workbook
+
+from coatcheck.workloads.text.writing.markdown import one_line, spans
+
+Style = tuple[tuple[str, Any], ...]
+Value = str | float | None
+
+
+def style(**properties: Any) -> Style:
+    """Styles are combined by adding them."""
+    return tuple(properties.items())
+
+
+TEXT = style(text_wrap=True, valign="top")
+BOLD = style(bold=True)
+SOFT = style(font_color="#5a5f5c")
+TITLE = TEXT + BOLD + style(font_size=16)
+HEADING = TEXT + BOLD + style(valign="bottom", font_color="#ffffff", bg_color="#27508f")
+COUNT = style(num_format="#,##0", valign="top")
+SHARE = style(num_format="0.0%", valign="top")
+P_VALUE = style(num_format='[<0.001]"<0.001";0.000', valign="top", align="right")
+
+_MAX_CELL_UNITS = 32_767
+_MAX_NAME_UNITS = 31
+_MAX_ROW_HEIGHT = 409
+_LINE_HEIGHT = 15
+_PAGE_WIDTH = 190
+"""In characters. A wider table is printed on several pages, and not smaller still."""
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\\ufffe\uffff]")
+
+
+class Styled(NamedTuple):
+    """A value that differs from the rest of its column."""
+
+    value: Value
+    style: Style
+
+
+class Column(NamedTuple):
+    heading: str
+    width: int
+    style: Style
+    values: Iterable[Value | Styled]
+
+
+class Sheet:
+    def __init__(self, book: Workbook, name: str) -> None:
+        self.book = book
+        self.cells = book.add_worksheet(_free_name(name, {sheet.name.casefold() for sheet in book.worksheets()}))
+        self.name: str = self.cells.name
+        self._format = cache(lambda style: book.add_format(dict(style)) if style else None)
+        self.cells.set_paper(9)  # A4
+        self.cells.set_margins(0.5, 0.5, 0.6, 0.7)
+        self.cells.set_footer("&L&A&RPage &P of &N")
+        self.cells.fit_to_pages(1, 0)
+        self.cells.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+
+    def write(self, row: int, column: int, value: Value, style: Style = ()) -> None:
+        """XlsxWriter's own `write` would turn some strings into formulas or links."""
+        if isinstance(value, str):
+            text = _cut(_NOT_IN_XML.sub(" ", value.replace("\r\n", "\n")), _MAX_CELL_UNITS)
+            self.cells.write_string(row, column, text, self._format(style))
+        elif value is not None:
+            self.cells.write_number(row, column, value, self._format(style))
+
+    def write_markdown(self, row: int, column: int, sentence: str) -> None:
+        runs = spans(sentence)
+        if len(runs) > 1:
+            parts = [part for text, is_bold in runs for part in ([self._format(BOLD), text] if is_bold else [text])]
+            self.cells.write_rich_string(row, column, *parts, self._format(TEXT))
+        else:
+            self.write(row, column, plain(sentence), TEXT)
+
+    def write_across(self, row: int, widths: Sequence[int], text: str, style: Style) -> None:
+        """Over the first columns. Excel does not fit a row's height to merged cells, so we estimate it."""
+        size = dict(style).get("font_size", 11) / 11
+        self.cells.merge_range(row, 0, row, len(widths) - 1, "", self._format(style))
+        self.write(row, 0, one_line(text), style)
+        self.cells.set_row(row, min(_MAX_ROW_HEIGHT, size * _height(text, sum(widths) / size)))
+
+    def write_table(self, columns: Sequence[Column], top: int = 0) -> int:
+        """With frozen headings, a filter, and headings on each printed page. It returns the last row."""
+        bottom = top
+        for place, column in enumerate(columns):
+            self.cells.set_column(place, place, column.width)
+            is_number = "num_format" in dict(column.style)
+            self.write(top, place, column.heading, HEADING + style(align="center" if is_number else "left"))
+            for bottom, cell in enumerate(column.values, top + 1):
+                if isinstance(cell, Styled):
+                    self.write(bottom, place, cell.value, column.style + cell.style)
+                else:
+                    self.write(bottom, place, cell, column.style)
+        tallest = max(_height(column.heading, column.width - 2) for column in columns)
+        self.cells.set_row(top, min(tallest, 6 * _LINE_HEIGHT))
+        self.cells.freeze_panes(top + 1, 1)
+        self.cells.autofilter(top, 0, bottom, len(columns) - 1)
+        self.cells.set_landscape()
+        self.cells.repeat_rows(top)
+        self.cells.repeat_columns(0)
+        self.cells.fit_to_pages(ceil(sum(column.width for column in columns) / _PAGE_WIDTH), 0)
+        return bottom
+
+
+def table_sheet(book: Workbook, name: str, title: str, explanation: str, columns: Sequence[Column]) -> Sheet:
+    sheet = Sheet(book, name)
+    widths = [column.width for column in columns[:7]]
+    sheet.write_across(0, widths, title, TITLE)
+    sheet.write_across(1, widths, explanation, TEXT + SOFT)
+    sheet.write_table(columns, top=2)
+    return sheet
+
+
+def plain(sentence: str) -> str:
+    return "".join(text for text, _ in spans(sentence))
+
+
+def _height(text: str, width: float) -> float:
+    return _LINE_HEIGHT * max(1, ceil(1.1 * len(text) / width)) + 4
+
+
+def _cut(text: str, units: int) -> str:
+    """Excel counts UTF-16 units, of which an emoji takes two."""
+    if 2 * len(text) <= units or len(encoded := text.encode("utf-16-le")) <= 2 * units:
+        return text
+    return encoded[: 2 * (units - 1)].decode("utf-16-le", "ignore") + "…"
+
+
+def _free_name(wanted: str, taken: set[str]) -> str:
+    wanted = one_line(_NOT_IN_NAMES.sub(" ", wanted)).rstrip("' ")
+    endings = ("", *(f" ({number})" for number in range(2, len(taken) + 2)))
+    names = (_cut(wanted, _MAX_NAME_UNITS - len(ending)) + ending for ending in endings)
+    return next(name for name in names if name.casefold() not in taken)

@@ -1,0 +1,58 @@
+"""The workbook's first sheet."""
+
+from collections.abc import Iterator
+
+from coatcheck.workloads.text.reports.method import method
+from coatcheck.workloads.text.reports.outline import Outline
+from coatcheck.workloads.text.reports.workbook.sheets import BOLD, COUNT, SOFT, TEXT, TITLE, Sheet, Style, Value, style
+from coatcheck.workloads.text.reports.workbook.tables import score_style
+
+_WIDTHS = (24, 100)
+_SECTION = BOLD + style(font_size=13, font_color="#27508f", bottom=1, bottom_color="#27508f")
+
+
+def write_summary(sheet: Sheet, outline: Outline, contents: list[tuple[str, str]]) -> None:
+    sheet.cells.hide_gridlines(2)
+    for place, width in enumerate(_WIDTHS):
+        sheet.cells.set_column(place, place, width)
+    sheet.write_across(0, _WIDTHS, outline.title, TITLE)
+    row = 0
+    for row, (name, value, look) in enumerate(_facts(outline), 1):
+        sheet.write(row, 0, name, TEXT + SOFT)
+        sheet.write(row, 1, value, look + style(align="left"))
+
+    result = outline.result
+    sections = {
+        "Summary": [(f"{number}.", text) for number, text in enumerate(result.summary, 1)],
+        "Topics": [] if outline.clusters else [("", outline.no_topics)],
+        "Notes": [(f"{number}.", note) for number, note in enumerate(result.notes, 1)],
+        "Sheets": contents,
+        "How this was made": list(method(outline)),
+    }
+    for heading, lines in sections.items():
+        if lines:
+            row += 2
+            sheet.write_across(row, _WIDTHS, heading, _SECTION)
+        for name, text in lines:
+            row += 1
+            sheet.write(row, 0, name or None, TEXT + SOFT + style(align="right", indent=1))
+            if heading == "Summary":
+                sheet.write_markdown(row, 1, text)
+            else:
+                sheet.write(row, 1, text, TEXT)
+
+
+def _facts(outline: Outline) -> Iterator[tuple[str, Value, Style]]:
+    if outline.question:
+        yield "Question", outline.question, TEXT
+    if outline.sets:
+        yield "Sets", f"{outline.sets.comparison} compared with {outline.sets.baseline}", TEXT
+    if codebook := outline.result.codebook:
+        yield "Codebook", f"{codebook.name}, version {codebook.version}", TEXT
+    if outline.trend:
+        yield "Period", outline.span(), TEXT
+    for name, count in outline.figures():
+        yield name, count, COUNT
+    if outline.score:
+        yield outline.score_name, outline.score.overall_mean, score_style(outline)
+        yield "Scale", outline.scale(), TEXT
