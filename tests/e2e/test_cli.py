@@ -27,6 +27,13 @@ def test_two_files_of_different_forms_are_compared_and_exported(cli, tmp_path):
     assert [(row["set"], row["shop"]) for row in rows] == [("baseline", "York")] * 5 + [("comparison", "")] * 4
 
 
+@pytest.mark.parametrize(("name", "start"), [("out.html", b"<!doctype html>"), ("OUT.XLSX", b"PK")])
+def test_report_is_saved_in_the_form_that_its_name_asks_for(cli, tmp_path, name, start):
+    (tmp_path / "a.txt").write_text("My refund is very late.\n" * 4)
+    assert cli("analyze", "a.txt", "--out", name, cwd=tmp_path).returncode == 0
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
 def test_two_questions_are_two_jobs_with_their_own_labels_and_files(cli, tmp_path):
     (tmp_path / "a.csv").write_text("Liked,Disliked\n" + "The bed was soft. Staff were kind.,No parking\n" * 5)
     columns = "--text-column", "Liked", "--text-column", "Disliked"

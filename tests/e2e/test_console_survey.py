@@ -39,6 +39,15 @@ def test_chosen_column_becomes_a_report_that_reloads_downloads_and_prints(consol
         # The export puts a quote before a leading "-", so that a spreadsheet sees no formula.
         assert [row["sentence"].removeprefix("'") for row in csv.DictReader(file)] == ANSWERS
 
+    for label, name, start in (
+        ("report", "spring report.html", b"<!doctype"),
+        ("workbook", "spring report.xlsx", b"PK"),
+    ):
+        with page.expect_download() as download:
+            console.button(f"Download {label}").click()
+        assert download.value.suggested_filename == name
+        assert download.value.path().read_bytes().startswith(start)
+
     expect(page.locator(".insights").last).to_be_hidden()
     page.emulate_media(media="print")
     assert page.locator(".insights").last.evaluate("list => list.checkVisibility()")

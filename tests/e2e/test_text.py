@@ -40,10 +40,12 @@ def test_worker_reads_claudes_key_from_its_secret_and_lets_it_write(claude_stack
     assert "key-for-the-stand-in" not in claude_stack.log
 
 
-def test_demo_prints_the_clusters(stack):
-    run = coatcheck("demo", "--state", stack.state)
+def test_demo_prints_the_clusters_and_saves_its_report(stack, tmp_path):
+    run = coatcheck("demo", "--state", stack.state, cwd=tmp_path)
     assert run.returncode == 0, run.stderr
-    assert all(word in run.stdout.lower() for word in ("202", "refund", "negative"))
+    assert all(word in run.stdout.lower() for word in ("202", "refund", "negative", ".coatcheck/report.html"))
+    assert "refund" in (tmp_path / ".coatcheck/report.html").read_text()
+    assert (tmp_path / ".coatcheck/report.xlsx").read_bytes().startswith(b"PK")
 
 
 def test_equal_survey_comes_from_the_cache(stack):

@@ -29,7 +29,8 @@ def analyze(
     file: Annotated[Path, typer.Argument(help="Answers as CSV, TSV, xlsx, plain text or a JSON request.")],
     compare: Annotated[Path | None, typer.Option(metavar="FILE", help="A second set of answers, in any form.")] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save a row per answer (.csv) or the clusters (.json).")
+        Path | None,
+        typer.Option(metavar="FILE", help="Save a report (.html, .xlsx), the rows (.csv) or the result (.json)."),
     ] = None,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="Your name for the survey.")] = None,
     theme: Annotated[str | None, typer.Option(metavar="TEXT", help="What the survey asked about.")] = None,
@@ -131,4 +132,6 @@ def _one_for_each(out: Path, columns: list[str]) -> list[Path]:
 def _saved_as(suffix: str, job: "JobView", client: "Client") -> bytes:
     if suffix == ".csv":
         return client.export(job)
+    if suffix in (".html", ".xlsx"):
+        return client.download(job, f"report{suffix}")
     return f"{json.dumps(job.result, indent=2, ensure_ascii=False)}\n".encode()

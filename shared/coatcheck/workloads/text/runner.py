@@ -11,6 +11,8 @@ from coatcheck.workloads.text.reading.passages import Passage, read_passages
 from coatcheck.workloads.text.reading.rows import rows_of
 from coatcheck.workloads.text.reports.codebook import codebook_json
 from coatcheck.workloads.text.reports.export import code_next_csv, export_csv, mentions_csv
+from coatcheck.workloads.text.reports.page import report_html
+from coatcheck.workloads.text.reports.workbook import report_xlsx
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.finding import find_topics
 from coatcheck.workloads.text.topics.groups import group_topics
@@ -46,6 +48,8 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
 
     job.report("exporting", 98)
     titles = [cluster.title for cluster in result.clusters]
+    job.attach("report.html", report_html(result))
+    job.attach("report.xlsx", report_xlsx(result, findings))
     job.attach("export.csv", export_csv(findings, titles))
     job.attach("mentions.csv", mentions_csv(findings, titles))
     job.attach(JOB_FILE, codebook_json(findings, titles))

@@ -1,10 +1,15 @@
 import { h, markdown } from "./dom.js";
 import { count, day, number, percent, words } from "./format.js";
-import { exportOf } from "./job.js";
+import { fileOf } from "./job.js";
 import { answerLists } from "./survey-answers.js";
 import { button, empty, facts, heading, link, notes, task } from "./widgets.js";
 
 const SENTIMENTS = ["negative", "neutral", "positive"];
+const DOWNLOADS = [
+  ["export.csv", "Download CSV", "topics.csv"],
+  ["report.xlsx", "Download workbook", "report.xlsx"],
+  ["report.html", "Download report", "report.html"],
+];
 
 export function surveyReport(job, result, { title, sets }, signal) {
   const { clusters, totals } = result;
@@ -17,11 +22,15 @@ export function surveyReport(job, result, { title, sets }, signal) {
   const mostly = (sentiment) => number(clusters.filter((cluster) => cluster.sentiment === sentiment).length);
   const writer = result.writtenBy === "extractive" ? "Titles and insights use the answers’ own words" : `Titles and insights by ${result.writtenBy}`;
 
-  async function download() {
-    const href = URL.createObjectURL(await exportOf(job.jobId, signal));
+  async function download(name, ending) {
+    const href = URL.createObjectURL(await fileOf(job.jobId, name, signal));
     signal.addEventListener("abort", () => URL.revokeObjectURL(href));
-    h("a", { href, download: `${title.replace(/\.\w{2,4}$/, "")} topics.csv` }).click();
+    h("a", { href, download: `${title.replace(/\.\w{2,4}$/, "")} ${ending}` }).click();
   }
+
+  // A job from before the reports has only its export.
+  const offered = DOWNLOADS.filter(([name]) => name === "export.csv" || job.files?.some((file) => file.name === name));
+  const downloads = offered.map(([name, label, ending], place) => task(label, () => download(name, ending), outlet, place === offered.length - 1 ? ".primary" : ""));
 
   const figures = [
     ["Comments", number(totals.comments)],
@@ -35,7 +44,7 @@ export function surveyReport(job, result, { title, sets }, signal) {
   const legend = h("ul.legend", SENTIMENTS.map((name) => h("li", h(`i.swatch.${name}`), words(name))));
   return h(
     "div.stack",
-    heading(title, `${day(job.completedAt)} · ${writer}`, link("New analysis", "survey"), button("Print", () => print()), task("Download CSV", download, outlet, ".primary")),
+    heading(title, `${day(job.completedAt)} · ${writer}`, link("New analysis", "survey"), button("Print", () => print()), ...downloads),
     outlet,
     result.summary?.length > 0 && h("section.card.stack", h("h2", "Summary"), h("ul.findings", result.summary.map((text) => h("li", markdown(text))))),
     notes(result.notes),

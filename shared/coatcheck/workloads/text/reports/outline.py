@@ -63,9 +63,7 @@ class Outline:
         """Whom impact is measured among."""
         if not self.score:
             return ""
-        base = f"It is measured among the {plural(self.score.n, 'answer')} with a score."
-        unmeasured = len(self.clusters) - len(self.impacts())
-        return base + (f" Left out, as too few raise them: {plural(unmeasured, 'topic')}." if unmeasured else "")
+        return f"Both are measured among the {plural(self.score.n, 'answer')} with a score."
 
     def impacts(self) -> list[Entry[Impact]]:
         """Those that weigh most on the overall score come first."""
