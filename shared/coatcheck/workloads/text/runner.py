@@ -48,7 +48,7 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
 
     job.report("exporting", 98)
     titles = [cluster.title for cluster in result.clusters]
-    job.attach("report.html", report_html(result))
+    job.attach("report.html", report_html(result, findings))
     job.attach("report.xlsx", report_xlsx(result, findings))
     job.attach("export.csv", export_csv(findings, titles))
     job.attach("mentions.csv", mentions_csv(findings, titles))

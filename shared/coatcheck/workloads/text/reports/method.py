@@ -13,7 +13,7 @@ def method(outline: Outline) -> Iterator[tuple[str, str]]:
     if not outline.clusters:
         return
     yield "Topics", _topics(outline)
-    yield "Sentiment", "A model judged the tone of what each comment says on each topic. It gets some wrong."
+    yield "Tone", "A model judged the tone of what each comment says on each topic. It gets some wrong."
     yield "Wording", _wording(outline)
     if outline.impacts():
         yield "Impact", _impact(outline)
@@ -22,15 +22,15 @@ def method(outline: Outline) -> Iterator[tuple[str, str]]:
 
 
 def _data(outline: Outline) -> str:
-    source, comments = outline.result.source, outline.result.totals.comments
-    read = plural(comments, "comment")
+    source, responses = outline.result.source, outline.result.totals.comments
+    read = f"This covers {plural(responses, 'response')}"
     if source and source.text_column:
-        read += f" from the column “{source.text_column}”" + (f" of the sheet “{source.sheet}”" if source.sheet else "")
-    if outline.answered == comments:
-        return f"This covers {read}."
+        read += f" in the column “{source.text_column}”" + (f" of the sheet “{source.sheet}”" if source.sheet else "")
+    if outline.answered == responses:
+        return f"{read}."
     return (
-        f"This covers {read}. Blanks and non-answers such as “n/a” make up {comments - outline.answered:,} of them. "
-        f"Shares count only the {outline.answered:,} with an answer."
+        f"{read}. Blanks and non-answers such as “n/a” make up {responses - outline.answered:,} of them. "
+        "The rest are the comments, and every share is a part of those."
     )
 
 
@@ -42,19 +42,16 @@ def _topics(outline: Outline) -> str:
             f"{codebook.version}. What fitted none of them was searched for new topics."
         )
     return (
-        f"{found} Some comments are misplaced. One can raise several topics or none, so shares do not add up to 100%."
+        f"{found} It misplaces some. A comment can raise several topics, so shares need not add up to 100%. "
+        f"In no topic: {plural(outline.in_no_topic, 'comment')}."
     )
 
 
 def _wording(outline: Outline) -> str:
     writer = outline.result.written_by
-    written = "Titles and insights" if not outline.result.codebook else "Insights and the titles of new topics"
-    written += (
-        " were put together by rules from the comments' own words."
-        if writer == "extractive"
-        else (f" were written by the AI model {writer}.")
-    )
-    return f"{written} Quotes are real, with names and other personal details masked where they were recognized."
+    what = "Insights and the titles of new topics" if outline.result.codebook else "Titles and insights"
+    how = "made by rules from the comments' own words" if writer == "extractive" else f"written by the model {writer}"
+    return f"{what} were {how}. Quotes are real, with personal details masked where they were recognized."
 
 
 def _impact(outline: Outline) -> str:
@@ -62,7 +59,8 @@ def _impact(outline: Outline) -> str:
     return (
         "A topic's effect is how much higher or lower those who raise it score, "
         f"{'other topics being equal' if held else 'against all other comments'}. Its weight is that effect times its "
-        "share. Both show what goes together, and neither proves a cause."
+        "share. Both show what goes together, and neither proves a cause. The 95% interval is not corrected for the "
+        "number of topics, so it may leave out zero where the link is not clear."
     )
 
 

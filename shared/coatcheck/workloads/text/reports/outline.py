@@ -1,4 +1,4 @@
-"""What both reports say, and in which order. Every figure is taken from the result."""
+"""What both reports say, and in which order. The figures are the result's own."""
 
 from collections.abc import Iterator
 from typing import Generic, Literal, NamedTuple, TypeVar
@@ -6,7 +6,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 from coatcheck.workloads.text.models import UNNAMED_SETS, Change, Cluster, TextResult
 from coatcheck.workloads.text.models.breakdowns import Breakdowns, Impact, SegmentShares, Subgroup, Trend
 from coatcheck.workloads.text.reports.periods import period_name
-from coatcheck.workloads.text.writing.insights import plural
+from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.writing.markdown import one_line
 
 T = TypeVar("T")
@@ -24,28 +24,32 @@ class Entry(NamedTuple, Generic[T]):
     significant: bool
     verdict: str = ""
     tone: Tone = "plain"
+    caveat: str = ""
 
 
 class Outline:
-    def __init__(self, result: TextResult) -> None:
+    def __init__(self, result: TextResult, findings: Findings) -> None:
         self.result = result
         self.clusters = result.clusters
-        self.answered = result.totals.answered or 0
-        names = [name for name in map(one_line, (result.survey_title or "", result.question or "")) if name]
-        self.title = names[0] if names else "Survey comments"
-        self.question = names[-1] if len(set(names)) > 1 else None
+        self.answered = len(findings.answered)
+        self.in_no_topic = len(findings.answered.difference(*(topic.comments for topic in findings.topics)))
+        self.title = one_line(result.survey_title or "") or "Survey report"
+        self._set_sizes = findings.set_sizes
         self.sets = result.set_names
         breakdowns = result.breakdowns or Breakdowns()
         self.segments, self.trend, self.score = breakdowns.segments, breakdowns.trend, breakdowns.score
         self.is_nps = self.score is not None and self.score.kind == "nps"
         self.score_name = "NPS" if self.is_nps else "Mean score"
-        reason = "The answers are too few or too varied to form one." if self.answered else "Nobody gave an answer."
+        reason = "The comments are too few or too different to form one." if self.answered else "Nobody gave an answer."
         self.no_topics = f"No topic was found. {reason}"
 
     def figures(self) -> Iterator[tuple[str, int]]:
-        yield "Comments", self.result.totals.comments
         if self.answered < self.result.totals.comments:
-            yield "With an answer", self.answered
+            yield "Responses", self.result.totals.comments
+        yield "Comments", self.answered
+        if self.sets:
+            yield f"In {self.sets.baseline}", self._set_sizes["baseline"]
+            yield f"In {self.sets.comparison}", self._set_sizes["comparison"]
         yield "Topics", len(self.clusters)
 
     def scale(self) -> str:
@@ -60,10 +64,10 @@ class Outline:
         return f"{given} Judging by the comments, {'higher' if self.score.higher_is_better else 'lower'} is better."
 
     def score_base(self) -> str:
-        """Whom impact is measured among."""
-        if not self.score:
+        """The overall score counts everyone, so it can differ from the one in a breakdown."""
+        if not self.score or self.score.n == self.score.overall_n:
             return ""
-        return f"Both are measured among the {plural(self.score.n, 'answer')} with a score."
+        return f"Scores here count only the {self.score.n:,} who also left a comment."
 
     def impacts(self) -> list[Entry[Impact]]:
         """Those that weigh most on the overall score come first."""
@@ -71,11 +75,14 @@ class Outline:
         return sorted(entries, key=lambda entry: (not entry.significant, -abs(entry.figures.points)))
 
     def trends(self) -> list[Entry[Trend]]:
-        return _significant_first([_trend(cluster, cluster.trend) for cluster in self.clusters if cluster.trend])
+        """The clear ones come first, and among them those that nothing else explains."""
+        entries = [_trend(cluster, cluster.trend) for cluster in self.clusters if cluster.trend]
+        return sorted(entries, key=lambda entry: (not entry.significant, bool(entry.caveat)))
 
     def shares_by(self, column: str) -> list[Entry[SegmentShares]]:
         found = [(cluster, cluster.segments[column]) for cluster in self.clusters if cluster.segments]
-        return _significant_first([Entry(cluster, shares, shares.significant) for cluster, shares in found])
+        entries = [Entry(cluster, shares, shares.significant) for cluster, shares in found]
+        return sorted(entries, key=lambda entry: not entry.significant)
 
     def changes(self) -> list[Entry[Change]]:
         """The largest first."""
@@ -98,12 +105,12 @@ class Outline:
     def _impact(self, cluster: Cluster, impact: Impact) -> Entry[Impact]:
         if not impact.significant:
             return Entry(cluster, impact, False, "No clear link")
-        rest = _explained(impact.explained_by)
+        is_higher, caveat = impact.effect > 0, _explained(impact.explained_by)
         if self.score is None or self.score.higher_is_better is None:
-            return Entry(cluster, impact, True, f"{'Higher' if impact.effect > 0 else 'Lower'} scores{rest}", "notable")
-        if (impact.effect > 0) == self.score.higher_is_better:
-            return Entry(cluster, impact, True, f"Better scores{rest}", "good")
-        return Entry(cluster, impact, True, f"Worse scores{rest}", "bad")
+            return Entry(cluster, impact, True, "Higher scores" if is_higher else "Lower scores", "notable", caveat)
+        if is_higher == self.score.higher_is_better:
+            return Entry(cluster, impact, True, "Better scores", "good", caveat)
+        return Entry(cluster, impact, True, "Worse scores", "bad", caveat)
 
     def _change(self, cluster: Cluster, change: Change) -> Entry[Change]:
         names = self.sets or UNNAMED_SETS
@@ -129,12 +136,8 @@ def shift(change: Change) -> float:
 def _trend(cluster: Cluster, trend: Trend) -> Entry[Trend]:
     verdict = {"up": "Rising", "down": "Falling", "flat": "No clear trend"}[trend.direction]
     tone: Tone = "notable" if trend.significant else "plain"
-    return Entry(cluster, trend, trend.significant, verdict + _explained(trend.explained_by), tone)
+    return Entry(cluster, trend, trend.significant, verdict, tone, _explained(trend.explained_by))
 
 
 def _explained(by: str | None) -> str:
-    return f", but mostly explained by {by}" if by else ""
-
-
-def _significant_first(entries: list[Entry[T]]) -> list[Entry[T]]:
-    return sorted(entries, key=lambda entry: not entry.significant)
+    return f"Mostly explained by “{by}”" if by else ""

@@ -14,16 +14,17 @@ from coatcheck.workloads.text.reports.method import method
 from coatcheck.workloads.text.reports.outline import COLOURS, SENTIMENTS, Outline, insights, shift
 from coatcheck.workloads.text.reports.page.scales import signed
 from coatcheck.workloads.text.reports.page.scatter import NARROW, WIDE, scatter
-from coatcheck.workloads.text.reports.page.segments import group_profiles
+from coatcheck.workloads.text.reports.page.segments import compared_groups, group_profiles
 from coatcheck.workloads.text.reports.page.timeline import score_line, share_line
+from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.writing.insights import percent, plural
 from coatcheck.workloads.text.writing.markdown import one_line, spans
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def report_html(result: TextResult) -> bytes:
-    report = Outline(result)
+def report_html(result: TextResult, findings: Findings) -> bytes:
+    report = Outline(result, findings)
     return _environment().get_template("report.html").render(report=report, result=result).encode()
 
 
@@ -53,6 +54,7 @@ def _environment() -> Environment:
         scatter=scatter,
         share_line=share_line,
         score_line=score_line,
+        compared_groups=compared_groups,
         group_profiles=group_profiles,
         fold=_fold,
     )

@@ -14,7 +14,6 @@ _FONT_SIZE = 12
 _MARK_RADIUS = 6
 _GAPS = (9, 20, 34, 50, 70)
 _ANGLES = (0, 180, -90, 90, -35, 35, -145, 145, -65, 65, -115, 115)
-_FEWEST_LABELS = 8
 _SHARE_STEPS = [factor * 10.0**power for power in range(-5, 1) for factor in (1, 2, 5)]
 
 
@@ -105,11 +104,11 @@ def scatter(outline: Outline, frame: Frame) -> Scatter:
 
 
 def _labels(marks: list[Mark], frame: Frame) -> Iterator[Label]:
-    """The weightiest topics choose first. One that finds no free place stays without a label."""
-    wanted = min(frame.most_labels, max(_FEWEST_LABELS, sum(mark.entry.significant for mark in marks)))
+    """The clear links choose first, and then the largest topics. One that finds no free place has no label."""
+    ranked = sorted(marks, key=lambda mark: 0 if mark.entry.significant else 2 - mark.entry.cluster.share)
     spots = [_around(mark.x, mark.y, _MARK_RADIUS) for mark in marks]
     taken: list[Box] = []
-    for mark in marks[:wanted]:
+    for mark in ranked[: frame.most_labels]:
         for label in _places(mark, _shortened(one_line(mark.entry.cluster.title), frame.label_width)):
             path = _path(label)
             if (

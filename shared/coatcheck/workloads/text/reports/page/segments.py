@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 from coatcheck.workloads.text.models.breakdowns import SegmentBreakdown, SegmentShares, Subgroup
 from coatcheck.workloads.text.reports.outline import Entry, Outline
+from coatcheck.workloads.text.statistics.segments import MIN_TESTED
+
+_SIDE_BY_SIDE = 8
 
 
 class Profile(NamedTuple):
@@ -12,6 +15,13 @@ class Profile(NamedTuple):
     group: Subgroup
     more: list[Entry[SegmentShares]]
     less: list[Entry[SegmentShares]]
+
+
+def compared_groups(segment: SegmentBreakdown) -> list[Subgroup]:
+    """The largest, in the segment's own order. Those too small to test are shown only for want of others."""
+    tested = [group for group in segment.groups if group.answered >= MIN_TESTED]
+    largest = sorted(tested if len(tested) > 1 else segment.groups, key=lambda group: -group.answered)[:_SIDE_BY_SIDE]
+    return [group for group in segment.groups if group in largest]
 
 
 def group_profiles(outline: Outline, segment: SegmentBreakdown) -> list[Profile]:

@@ -19,7 +19,7 @@ _CREATED = datetime(2000, 1, 1, tzinfo=UTC)  # A fixed date lets equal input giv
 
 
 def report_xlsx(result: TextResult, findings: Findings) -> bytes:
-    outline, out = Outline(result), io.BytesIO()
+    outline, out = Outline(result, findings), io.BytesIO()
     with Workbook(out) as book:
         book.set_properties({"created": _CREATED})
         summary = Sheet(book, "Summary")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from xlsxwriter import Workbook
 
-from coatcheck.workloads.text.reports.outline import COLOURS, SENTIMENTS, Outline
+from coatcheck.workloads.text.reports.outline import COLOURS, SENTIMENTS, Entry, Outline
 from coatcheck.workloads.text.reports.workbook.sheets import BOLD, COUNT, SHARE, SOFT, Sheet, Style
 from coatcheck.workloads.text.reports.workbook.tables import signed_style
 
@@ -60,18 +60,18 @@ def _charts(outline: Outline) -> Iterator[Chart]:
             "Effect", [e.figures.effect for e in impacts], {"points": colours, "data_labels": {"value": True}}
         )
         is_reversed = outline.score and outline.score.higher_is_better is False
-        title = "How differently those who raise a topic score" + (" (lower is better)" if is_reversed else "")
-        titles = [entry.cluster.title for entry in impacts]
+        title = "Score gap of those who raise a topic" + (" (lower is better)" if is_reversed else "")
+        titles = [f"{e.cluster.title} ({e.caveat})" if e.caveat else e.cluster.title for e in impacts]
         yield Chart(title, {"type": "bar"}, titles, [effects], signed_style(1 if outline.is_nps else 2))
 
     if trends := outline.trends()[: len(_LINES)]:
         periods = outline.charted_periods()
         lines = [
-            Series(f"{cluster.title} ({verdict})", [trend.shares[period.value] for period in periods], _line(*look))
-            for (cluster, trend, _, verdict, _), look in zip(trends, _LINES, strict=False)
+            Series(_named(entry), [entry.figures.shares[period.value] for period in periods], _line(*look))
+            for entry, look in zip(trends, _LINES, strict=False)
         ]
         yield Chart(
-            "Share of the answers over time", {"type": "line"}, list(map(outline.period_name, periods)), lines, SHARE
+            "Share of the comments over time", {"type": "line"}, list(map(outline.period_name, periods)), lines, SHARE
         )
 
     if outline.sets and (changes := outline.changes()[:_BARS]):
@@ -102,7 +102,8 @@ def _drawn(sheet: Sheet, chart: Chart, left: int) -> Any:
         }
         drawing.add_series(cells | series.look)
 
-    grid = {"major_gridlines": {"visible": True, "line": {"color": "#e2e0da"}}, "line": {"none": True}}
+    grid: dict[str, Any] = {"major_gridlines": {"visible": True, "line": {"color": "#e2e0da"}}, "line": {"none": True}}
+    grid["num_format"] = "0%" if chart.style == SHARE else "General"
     if chart.kind["type"] == "bar":
         drawing.set_y_axis({"reverse": True, "label_position": "low", "interval_unit": 1, "major_tick_mark": "none"})
         drawing.set_x_axis(grid)
@@ -112,6 +113,10 @@ def _drawn(sheet: Sheet, chart: Chart, left: int) -> Any:
     drawing.set_legend({"none": True} if chart.series[0].look.get("points") else {"position": "bottom"})
     drawing.set_size(_SIZE)
     return drawing
+
+
+def _named(entry: Entry[Any]) -> str:
+    return f"{entry.cluster.title} ({'. '.join(filter(None, (entry.verdict, entry.caveat)))})"
 
 
 def _filled(name: str) -> dict[str, Any]:

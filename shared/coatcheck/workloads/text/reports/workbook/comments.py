@@ -16,7 +16,7 @@ from coatcheck.workloads.text.topics.topic import on_balance
 MAX_ZEROS = 1_000_000
 """Each cell costs time and memory, so a larger table has blanks for its zeros."""
 
-_TOP = style(valign="top")
+_TOP = TEXT + style(text_wrap=False)
 _FLAG = style(num_format="0", valign="top", align="center")
 # Only a number that Excel shows as it was written, which "007" and a long phone number are not.
 _NUMBER = re.compile(r"(?=.{1,11}\Z)(?!-0\Z)-?(?:0|[1-9][0-9]*)(?:\.[0-9]*[1-9])?")
@@ -33,15 +33,15 @@ def add_comments(book: Workbook, outline: Outline, findings: Findings) -> tuple[
         for cluster, topic in zip(outline.clusters, findings.topics, strict=True)
         for raising in [topic.comments]
     ]
-    others = [Column(name, 16, _TOP, _fields(rows, name)) for name in findings.request.columns]
+    others = [Column(name, 20, _TOP, [_field(own, name) for own in rows.values()]) for name in findings.request.columns]
     columns = [*readable, *others, *flags]
     # A pivot table needs headings that differ. The topics choose first, so that they keep their titles.
     headings = distinct(column.heading for column in (*flags, *readable, *others))
     headings = headings[len(flags) :] + headings[: len(flags)]
 
     sheet = Sheet(book, "Comments")
-    last = sheet.write_table([column._replace(heading=name) for column, name in zip(columns, headings, strict=True)])
-    sheet.cells.print_area(0, 0, last, len(readable) - 1)
+    sheet.write_table([column._replace(heading=name) for column, name in zip(columns, headings, strict=True)])
+    sheet.cells.print_area(0, 0, len(rows), len(readable) - 1)
     sheet.cells.fit_to_pages(1, 0)
     marks = f", with 1 under each topic that it raises and {'0' if zero == 0 else 'a blank'} under the rest"
     return sheet.name, f"Every comment{marks if flags else ''}. It is as written: personal details are not masked here."
@@ -54,7 +54,7 @@ def _readable(rows: dict[Comment, list[Row]], outline: Outline, findings: Findin
         for comment in topic.comments:
             titles[comment].append(cluster.title)
 
-    yield Column("Id", min(24, max(6, *(len(comment.id) + 2 for comment in rows))), _TOP, [c.id for c in rows])
+    yield Column("Id", min(24, max(6, *(len(comment.id) + 4 for comment in rows))), _TOP, [c.id for c in rows])
     if outline.sets:
         yield Column("Set", 14, _TOP, [getattr(outline.sets, comment.set) for comment in rows])
     yield Column("Comment", 70, TEXT, ["\n".join(row.text for row in own) or None for own in rows.values()])
@@ -62,8 +62,7 @@ def _readable(rows: dict[Comment, list[Row]], outline: Outline, findings: Findin
     yield Column("Topics", 40, TEXT, ["; ".join(titles[comment]) or None for comment in rows])
 
 
-def _fields(rows: dict[Comment, list[Row]], name: str) -> Iterator[Value]:
-    """A comment of several rows has the first value that they give."""
-    for own in rows.values():
-        cell = next((row.fields[name] for row in own if row.fields.get(name)), None)
-        yield float(cell) if cell and _NUMBER.fullmatch(cell) else cell
+def _field(rows: list[Row], name: str) -> Value:
+    """Where a comment's rows differ, it has all their values."""
+    cell = "; ".join(dict.fromkeys(filter(None, (row.fields.get(name) for row in rows))))
+    return float(cell) if _NUMBER.fullmatch(cell) else cell or None

@@ -1,7 +1,7 @@
 """Writing cells and tables, so that users' text stays text and Excel's limits are kept."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from math import ceil
 from typing import Any, NamedTuple
@@ -19,11 +19,11 @@ def style(**properties: Any) -> Style:
     return tuple(properties.items())
 
 
-TEXT = style(text_wrap=True, valign="top")
+TEXT = style(text_wrap=True, valign="top", align="left", indent=1)
 BOLD = style(bold=True)
 SOFT = style(font_color="#5a5f5c")
 TITLE = TEXT + BOLD + style(font_size=16)
-HEADING = TEXT + BOLD + style(valign="bottom", font_color="#ffffff", bg_color="#27508f")
+HEADING = TEXT + BOLD + style(font_color="#ffffff", bg_color="#27508f")
 COUNT = style(num_format="#,##0", valign="top")
 SHARE = style(num_format="0.0%", valign="top")
 P_VALUE = style(num_format='[<0.001]"<0.001";0.000', valign="top", align="right")
@@ -32,7 +32,7 @@ _MAX_CELL_UNITS = 32_767
 _MAX_NAME_UNITS = 31
 _MAX_ROW_HEIGHT = 409
 _LINE_HEIGHT = 15
-_PAGE_WIDTH = 190
+_PORTRAIT_WIDTH, _LANDSCAPE_WIDTH = 130, 190
 """In characters. A wider table is printed on several pages, and not smaller still."""
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\\ufffe\uffff]")
@@ -49,7 +49,9 @@ class Column(NamedTuple):
     heading: str
     width: int
     style: Style
-    values: Iterable[Value | Styled]
+    values: Sequence[Value | Styled]
+    above: Sequence[Styled] = ()
+    """Figures over the heading, where sorting and filtering leave them alone."""
 
 
 class Sheet:
@@ -65,12 +67,8 @@ class Sheet:
         self.cells.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
 
     def write(self, row: int, column: int, value: Value, style: Style = ()) -> None:
-        """XlsxWriter's own `write` would turn some strings into formulas or links."""
-        if isinstance(value, str):
-            text = _cut(_NOT_IN_XML.sub(" ", value.replace("\r\n", "\n")), _MAX_CELL_UNITS)
-            self.cells.write_string(row, column, text, self._format(style))
-        elif value is not None:
-            self.cells.write_number(row, column, value, self._format(style))
+        if value is not None:
+            self._put(row, column, value, self._format(style))
 
     def write_markdown(self, row: int, column: int, sentence: str) -> None:
         runs = spans(sentence)
@@ -81,33 +79,55 @@ class Sheet:
             self.write(row, column, plain(sentence), TEXT)
 
     def write_across(self, row: int, widths: Sequence[int], text: str, style: Style) -> None:
-        """Over the first columns. Excel does not fit a row's height to merged cells, so we estimate it."""
+        """Over the first columns."""
         size = dict(style).get("font_size", 11) / 11
         self.cells.merge_range(row, 0, row, len(widths) - 1, "", self._format(style))
         self.write(row, 0, one_line(text), style)
-        self.cells.set_row(row, min(_MAX_ROW_HEIGHT, size * _height(text, sum(widths) / size)))
+        self.fit_row(row, size * lines(text, sum(widths) / size))
 
-    def write_table(self, columns: Sequence[Column], top: int = 0) -> int:
-        """With frozen headings, a filter, and headings on each printed page. It returns the last row."""
-        bottom = top
+    def fit_row(self, row: int, lines: float) -> None:
+        """A spreadsheet may not fit a row to its text by itself, and never does for merged cells."""
+        self.cells.set_row(row, min(_MAX_ROW_HEIGHT, _LINE_HEIGHT * lines + 3))
+
+    def write_table(self, columns: Sequence[Column], top: int = 0) -> None:
+        """With frozen headings, a filter, and headings on each printed page."""
+        head = top + len(columns[0].above)
         for place, column in enumerate(columns):
-            self.cells.set_column(place, place, column.width)
-            is_number = "num_format" in dict(column.style)
-            self.write(top, place, column.heading, HEADING + style(align="center" if is_number else "left"))
-            for bottom, cell in enumerate(column.values, top + 1):
-                if isinstance(cell, Styled):
-                    self.write(bottom, place, cell.value, column.style + cell.style)
-                else:
-                    self.write(bottom, place, cell, column.style)
-        tallest = max(_height(column.heading, column.width - 2) for column in columns)
-        self.cells.set_row(top, min(tallest, 6 * _LINE_HEIGHT))
-        self.cells.freeze_panes(top + 1, 1)
-        self.cells.autofilter(top, 0, bottom, len(columns) - 1)
-        self.cells.set_landscape()
-        self.cells.repeat_rows(top)
+            self._write_column(head, place, column)
+        # The filter's buttons get a line to themselves.
+        self.fit_row(head, 1 + min(5, max(lines(column.heading, column.width) for column in columns)))
+        wrapped = [column for column in columns if dict(column.style).get("text_wrap")]
+        for index in range(len(columns[0].values)):
+            self.fit_row(head + 1 + index, max(lines(column.values[index], column.width) for column in wrapped))
+        self.cells.freeze_panes(head + 1, 1)
+        self.cells.autofilter(head, 0, head + len(columns[0].values), len(columns) - 1)
+        self.cells.repeat_rows(top, head)
         self.cells.repeat_columns(0)
-        self.cells.fit_to_pages(ceil(sum(column.width for column in columns) / _PAGE_WIDTH), 0)
-        return bottom
+        if (width := sum(column.width for column in columns)) > _PORTRAIT_WIDTH:
+            self.cells.set_landscape()
+            self.cells.fit_to_pages(ceil(width / _LANDSCAPE_WIDTH), 0)
+
+    def _write_column(self, head: int, place: int, column: Column) -> None:
+        look = self._format(column.style)
+        self.cells.set_column(place, place, column.width)
+        for row, figure in enumerate(column.above, head - len(column.above)):
+            self.write(row, place, *figure)
+        own = dict(column.style)
+        alike = style(align=own.get("align", "right"), indent=own.get("indent", 0))
+        self.write(head, place, column.heading, HEADING + alike)
+        for row, cell in enumerate(column.values, head + 1):
+            if isinstance(cell, Styled):
+                self.write(row, place, cell.value, column.style + cell.style)
+            elif cell is not None:
+                self._put(row, place, cell, look)
+
+    def _put(self, row: int, column: int, value: str | float, look: Any) -> None:
+        """XlsxWriter's own `write` would turn some strings into formulas or links."""
+        if isinstance(value, str):
+            text = _NOT_IN_XML.sub(" ", value.replace("\r\n", "\n"))
+            self.cells.write_string(row, column, _cut(text, _MAX_CELL_UNITS), look)
+        else:
+            self.cells.write_number(row, column, value, look)
 
 
 def table_sheet(book: Workbook, name: str, title: str, explanation: str, columns: Sequence[Column]) -> Sheet:
@@ -123,8 +143,12 @@ def plain(sentence: str) -> str:
     return "".join(text for text, _ in spans(sentence))
 
 
-def _height(text: str, width: float) -> float:
-    return _LINE_HEIGHT * max(1, ceil(1.1 * len(text) / width)) + 4
+def lines(cell: Value | Styled, width: float) -> int:
+    """About how many it takes up in a column so many characters wide."""
+    text = cell.value if isinstance(cell, Styled) else cell
+    if not isinstance(text, str):
+        return 1
+    return sum(ceil(len(line) / (width - 2)) or 1 for line in text.split("\n"))
 
 
 def _cut(text: str, units: int) -> str:

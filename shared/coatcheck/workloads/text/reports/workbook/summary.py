@@ -4,11 +4,22 @@ from collections.abc import Iterator
 
 from coatcheck.workloads.text.reports.method import method
 from coatcheck.workloads.text.reports.outline import Outline
-from coatcheck.workloads.text.reports.workbook.sheets import BOLD, COUNT, SOFT, TEXT, TITLE, Sheet, Style, Value, style
+from coatcheck.workloads.text.reports.workbook.sheets import (
+    BOLD,
+    COUNT,
+    SOFT,
+    TEXT,
+    TITLE,
+    Sheet,
+    Style,
+    Value,
+    lines,
+    style,
+)
 from coatcheck.workloads.text.reports.workbook.tables import score_style
 
 _WIDTHS = (24, 100)
-_SECTION = BOLD + style(font_size=13, font_color="#27508f", bottom=1, bottom_color="#27508f")
+_SECTION = TEXT + BOLD + style(font_size=13, font_color="#27508f", bottom=1, bottom_color="#27508f")
 
 
 def write_summary(sheet: Sheet, outline: Outline, contents: list[tuple[str, str]]) -> None:
@@ -19,7 +30,8 @@ def write_summary(sheet: Sheet, outline: Outline, contents: list[tuple[str, str]
     row = 0
     for row, (name, value, look) in enumerate(_facts(outline), 1):
         sheet.write(row, 0, name, TEXT + SOFT)
-        sheet.write(row, 1, value, look + style(align="left"))
+        sheet.write(row, 1, value, look + TEXT)
+        sheet.fit_row(row, max(map(lines, (name, value), _WIDTHS)))
 
     result = outline.result
     sections = {
@@ -29,24 +41,23 @@ def write_summary(sheet: Sheet, outline: Outline, contents: list[tuple[str, str]
         "Sheets": contents,
         "How this was made": list(method(outline)),
     }
-    for heading, lines in sections.items():
-        if lines:
+    for heading, items in sections.items():
+        if items:
             row += 2
             sheet.write_across(row, _WIDTHS, heading, _SECTION)
-        for name, text in lines:
+        for name, text in items:
             row += 1
-            sheet.write(row, 0, name or None, TEXT + SOFT + style(align="right", indent=1))
+            sheet.write(row, 0, name or None, TEXT + SOFT + style(align="right"))
             if heading == "Summary":
                 sheet.write_markdown(row, 1, text)
             else:
                 sheet.write(row, 1, text, TEXT)
+            sheet.fit_row(row, max(map(lines, (name, text), _WIDTHS)))
 
 
 def _facts(outline: Outline) -> Iterator[tuple[str, Value, Style]]:
-    if outline.question:
-        yield "Question", outline.question, TEXT
-    if outline.sets:
-        yield "Sets", f"{outline.sets.comparison} compared with {outline.sets.baseline}", TEXT
+    if outline.result.question:
+        yield "Question", outline.result.question, TEXT
     if codebook := outline.result.codebook:
         yield "Codebook", f"{codebook.name}, version {codebook.version}", TEXT
     if outline.trend:

@@ -24,7 +24,6 @@ from coatcheck.workloads.text.reports.workbook.sheets import (
     Column,
     Style,
     Styled,
-    Value,
     plain,
     style,
     table_sheet,
@@ -39,8 +38,7 @@ _TONES = {
 _HIGHER = BOLD + style(num_format='"▲ "0.0%', bg_color="#d9e5f7")
 _LOWER = style(num_format='"▼ "0.0%', bg_color="#fbeed3")
 _SMALL = SOFT + style(italic=True)
-_BASE = style(bg_color="#f5f4f0")
-_DAGGER = f"† marks fewer than {SMALL_GROUP} answers, where the figures are rough."
+_DAGGER = f"† marks fewer than {SMALL_GROUP} comments, where the figures are rough."
 
 
 def add_topics(book: Workbook, outline: Outline) -> tuple[str, str]:
@@ -59,8 +57,8 @@ def add_topics(book: Workbook, outline: Outline) -> tuple[str, str]:
         columns.append(Column("Theme id", 20, TEXT, [cluster.theme_id or "(new topic)" for cluster in clusters]))
     if groups := outline.result.groups:
         areas = {index: group.title for group in groups for index in group.clusters}
-        columns.append(Column("Broad area", 44, TEXT, map(areas.get, range(len(clusters)))))
-    holds = f"How many of the {outline.answered:,} answers raise each topic, and their tone on it."
+        columns.append(Column("Broad area", 42, TEXT, [areas.get(index) for index in range(len(clusters))]))
+    holds = f"How many of the {outline.answered:,} comments raise each topic, and their tone on it."
     return table_sheet(book, "Topics", "What people talk about", holds, columns).name, holds
 
 
@@ -79,43 +77,38 @@ def add_impact(book: Workbook, outline: Outline) -> tuple[str, str]:
         Column("95% interval: to", 14, signed_style(decimals), [impact.high for impact in impacts]),
         Column("Weight", 11, signed_style(decimals + 1), [impact.points for impact in impacts]),
         Column("p", 9, P_VALUE, [impact.p_value for impact in impacts]),
+        *_caveats(entries),
     ]
-    holds = "How much higher or lower those who raise each topic score."
+    holds = "The effect: how much higher or lower people score if they raise a topic."
     explanation = f"{holds} {outline.scale()} Weight is effect times share. {outline.score_base()} {_DAGGER}"
     return table_sheet(book, "Impact", "What goes with the score", explanation, columns).name, holds
 
 
 def add_trend(book: Workbook, outline: Outline, time: TrendBreakdown) -> tuple[str, str]:
     entries = outline.trends()
-    columns = [
-        *_overall(outline, entries),
-        *(
-            _group(
-                outline,
-                outline.period_name(period),
-                period,
-                [Styled(e.figures.shares[period.value], ()) for e in entries],
-            )
-            for period in time.periods
-        ),
+    titles, overall = _overall(outline, entries)
+    periods = [
+        _group(outline, outline.period_name(period), period, [entry.figures.shares[period.value] for entry in entries])
+        for period in time.periods
     ]
-    columns.insert(1, _below_base(outline, _verdicts("Trend", entries)))
-    columns.insert(2, _below_base(outline, Column("p", 9, P_VALUE, [entry.figures.p_value for entry in entries])))
-    holds = f"The share of each {time.period}'s answers that raise each topic, by “{time.column}”."
-    return table_sheet(book, "Trend", "Over time", f"{holds} {_DAGGER}", columns).name, holds
+    p_values = Column("p", 9, P_VALUE, [entry.figures.p_value for entry in entries])
+    columns = [titles, _verdicts("Trend", entries), *_caveats(entries), overall, *periods, p_values]
+    holds = f"The share of each {time.period}'s comments that raise each topic, by “{time.column}”."
+    return table_sheet(book, "Trend", "Over time", f"{holds} {outline.score_base()} {_DAGGER}", columns).name, holds
 
 
 def add_segment(book: Workbook, outline: Outline, segment: SegmentBreakdown) -> tuple[str, str]:
     entries = outline.shares_by(segment.column)
-    columns = [
-        *_overall(outline, entries),
-        *(_group(outline, g.value, g, [_marked(entry.figures, g) for entry in entries]) for g in segment.groups),
-        _below_base(outline, Column("p", 9, P_VALUE, [entry.figures.p_value for entry in entries])),
+    groups = [
+        _group(outline, group.value, group, [_marked(entry.figures, group) for entry in entries])
+        for group in segment.groups
     ]
+    p_values = Column("p", 9, P_VALUE, [entry.figures.p_value for entry in entries])
+    columns = [*_overall(outline, entries), *groups, p_values]
     title = f"By {segment.column}"
     holds = f"The share of each group in “{segment.column}” that raises each topic."
     marks = "▲ and ▼ mark a group that raises it clearly more or less often than the rest."
-    return table_sheet(book, title, title, f"{holds} {marks} {_DAGGER}", columns).name, holds
+    return table_sheet(book, title, title, f"{holds} {marks} {outline.score_base()} {_DAGGER}", columns).name, holds
 
 
 def add_changes(book: Workbook, outline: Outline, sets: SetNames) -> tuple[str, str]:
@@ -130,7 +123,7 @@ def add_changes(book: Workbook, outline: Outline, sets: SetNames) -> tuple[str, 
         _verdicts("Finding", entries),
         Column(f"Share in {sets.baseline}", 14, SHARE, [change.baseline_share for change in changes]),
         Column(f"Share in {sets.comparison}", 14, SHARE, [change.comparison_share for change in changes]),
-        Column("Change in points", 12, signed_style(1) + BOLD, map(shift, changes)),
+        Column("Change in points", 12, signed_style(1) + BOLD, [shift(change) for change in changes]),
         Column("p of the share", 10, P_VALUE, [change.p_value for change in changes]),
         *(
             Column(f"{tone.capitalize()} in {name}", 13, COUNT, [getattr(tally, tone) for tally in tallies])
@@ -165,7 +158,7 @@ def signed_style(decimals: int) -> Style:
 
 
 def _titles(clusters: Sequence[Cluster]) -> Column:
-    return Column("Topic", 44, TEXT, [cluster.title for cluster in clusters])
+    return Column("Topic", 38, TEXT, [cluster.title for cluster in clusters])
 
 
 def _verdicts(heading: str, entries: Sequence[Entry[Any]]) -> Column:
@@ -173,27 +166,28 @@ def _verdicts(heading: str, entries: Sequence[Entry[Any]]) -> Column:
     return Column(heading, width, TEXT, [Styled(entry.verdict, _TONES[entry.tone]) for entry in entries])
 
 
-def _overall(outline: Outline, entries: Sequence[Entry[Any]]) -> list[Column]:
-    """The first columns of a table of shares. Its first rows say how many answered in each column, and their score."""
-    everyone = Subgroup(
-        value="", answered=outline.answered, small=False, mean_score=outline.score and outline.score.mean
-    )
-    return [
-        _below_base(outline, _titles([entry.cluster for entry in entries]), "Answers", outline.score_name),
-        _group(outline, "All", everyone, [Styled(entry.cluster.share, ()) for entry in entries]),
-    ]
+def _caveats(entries: Sequence[Entry[Any]]) -> list[Column]:
+    caveats = [entry.caveat or None for entry in entries]
+    return [Column("Caution", 38, TEXT + SOFT, caveats)] if any(caveats) else []
 
 
-def _group(outline: Outline, name: str, group: Subgroup, shares: list[Styled]) -> Column:
-    base = [Styled(group.answered, COUNT + _BASE), Styled(group.mean_score, score_style(outline) + _BASE)]
+def _overall(outline: Outline, entries: Sequence[Entry[Any]]) -> tuple[Column, Column]:
+    """The topics and their overall shares, which start a table of shares by group."""
+    labels = [Styled(name, TEXT + SOFT) for name in ("Comments", outline.score_name)]
+    mean = outline.score.mean if outline.score else None
+    everyone = Subgroup(value="", answered=outline.answered, small=False, mean_score=mean)
+    overall = _group(outline, "All", everyone, [entry.cluster.share for entry in entries])
+    return _titles([entry.cluster for entry in entries])._replace(above=labels[: len(overall.above)]), overall
+
+
+def _group(outline: Outline, name: str, group: Subgroup, shares: Sequence[float | Styled]) -> Column:
+    above = [Styled(group.answered, COUNT + SOFT)]
+    if outline.score:
+        above.append(Styled(group.mean_score, score_style(outline) + SOFT))
     width = max(11, min(20, len(name) // 2 + 5))
-    look = SHARE + _SMALL if group.small else SHARE
-    return Column(f"{name} †" if group.small else name, width, look, [*base[: 2 if outline.score else 1], *shares])
-
-
-def _below_base(outline: Outline, column: Column, answered: Value = None, score: Value = None) -> Column:
-    base = [Styled(answered, _BASE), Styled(score, _BASE)]
-    return column._replace(values=[*base[: 2 if outline.score else 1], *column.values])
+    if group.small:
+        return Column(f"{name} †", width, SHARE + _SMALL, shares, above)
+    return Column(name, width, SHARE, shares, above)
 
 
 def _marked(shares: SegmentShares, group: Subgroup) -> Styled:
