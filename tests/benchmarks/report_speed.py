@@ -1,0 +1,38 @@
+"""Times both reports on a made survey, and takes the memory that they add to the process's peak.
+
+usage: python tests/benchmarks/report_speed.py COMMENTS TOPICS
+
+The survey has a rating, a date, a segment of 100 values and 17 more columns.
+"""
+
+import resource
+import sys
+import time
+
+from coatcheck.workloads.text.reports.page import report_html
+from coatcheck.workloads.text.reports.workbook import report_xlsx
+from made_findings import analysed, survey
+
+
+def peak():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in KiB
+
+
+def main(comments, topics):
+    titles = [f"Topic {number}" for number in range(topics)]
+    rows = survey(titles, comments, regions=[f"Region {number}" for number in range(100)])
+    for number, row in enumerate(rows):
+        row["fields"] |= {f"Column {column}": f"Value {number % (column + 2) ** 3}" for column in range(17)}
+    made = analysed(titles, rows, segments=["Region"], score="Rating", date="Date")
+    for report in (report_html, report_xlsx):
+        before, start = peak(), time.process_time()
+        size = len(report(*made)) / 1e6
+        print(
+            f"{report.__name__}: {time.process_time() - start:.1f} s, {peak() - before:.0f} MB more, {size:.1f} MB file"
+        )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
+    main(*map(int, sys.argv[1:]))
