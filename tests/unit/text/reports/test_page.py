@@ -149,6 +149,16 @@ def test_codebook_shows_its_version_its_unused_themes_and_new_topics(with_codebo
     assert "Wasps New" in page.rows("topics")
 
 
+def test_accuracy_is_shown_for_each_theme_or_said_to_be_unknown(with_codebook):
+    result, findings = with_codebook
+    rows = Page(with_codebook).rows("accuracy")
+    assert (rows["Noise"], rows["Parking"]) == (["40", "90%", "75%"], ["2", "Unknown", "Unknown"])
+    unmeasured = result.codebook.model_copy(update={"accuracy": result.codebook.accuracy[:1]})
+    page = Page((result.model_copy(update={"codebook": unmeasured}), findings))
+    assert "accuracy" not in page.sections
+    assert "too few coded examples" in page.text("method")
+
+
 def test_little_data_gives_a_page_without_holes(sparse):
     page = Page(sparse)
     assert {"summary", "topics", "method"} <= set(page.sections)

@@ -99,6 +99,7 @@ def test_codebook_shows_its_version_its_unused_themes_and_new_topics(with_codebo
     assert ["Codebook", "Guests, version 3"] in book["Summary"]
     topics = table(book["Topics"])
     assert (topics["Parking"]["Comments"], topics["Wasps"]["Theme id"]) == (0, "(new topic)")
+    assert book["Accuracy"][-2:] == [["Noise", 40, 0.9, 0.75], ["Parking", 2, "", ""]]
 
 
 def test_little_data_gives_a_workbook_with_every_comment(sparse):

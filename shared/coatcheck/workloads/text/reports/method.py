@@ -6,6 +6,11 @@ from coatcheck.workloads.text.models.breakdowns import SMALL_GROUP
 from coatcheck.workloads.text.reports.outline import Outline
 from coatcheck.workloads.text.writing.insights import plural
 
+ACCURACY = (
+    "The model was tested on coded examples that it had not learned from. Precision is how often it is right when it "
+    "gives a theme. Recall is how many of a theme's comments it finds. A theme with few examples cannot be measured."
+)
+
 
 def method(outline: Outline) -> Iterator[tuple[str, str]]:
     """Headings, each with a paragraph of plain text."""
@@ -41,6 +46,8 @@ def _topics(outline: Outline) -> str:
             f"A language model matched each comment to the themes of the codebook “{codebook.name}”, version "
             f"{codebook.version}. What fitted none of them was searched for new topics."
         )
+        if not outline.accuracy():
+            found += " The codebook has too few coded examples to measure how often the model is right."
     return (
         f"{found} It misplaces some. A comment can raise several topics, so shares need not add up to 100%. "
         f"In no topic: {plural(outline.in_no_topic, 'comment')}."

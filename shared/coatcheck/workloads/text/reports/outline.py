@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Generic, Literal, NamedTuple, TypeVar
 
+from coatcheck.workloads.text.codebooks.models import ThemeAccuracy
 from coatcheck.workloads.text.models import UNNAMED_SETS, Change, Cluster, TextResult
 from coatcheck.workloads.text.models.breakdowns import Breakdowns, Impact, SegmentShares, Subgroup, Trend
 from coatcheck.workloads.text.reports.periods import period_name
@@ -88,6 +89,13 @@ class Outline:
         """The largest first."""
         entries = [self._change(cluster, cluster.change) for cluster in self.clusters if cluster.change]
         return sorted(entries, key=lambda entry: (not entry.significant, -abs(shift(entry.figures))))
+
+    def accuracy(self) -> list[tuple[Cluster, ThemeAccuracy]]:
+        """Empty until some theme has enough examples to be measured."""
+        themes = {theme.theme_id: theme for theme in self.result.codebook.accuracy} if self.result.codebook else {}
+        if all(theme.precision is None and theme.recall is None for theme in themes.values()):
+            return []
+        return [(cluster, themes[cluster.theme_id]) for cluster in self.clusters if cluster.theme_id in themes]
 
     def period_name(self, period: Subgroup) -> str:
         return period_name(period.value, self.trend.period) if self.trend else period.value

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from coatcheck.workloads.text.models import TextResult
 from coatcheck.workloads.text.models.breakdowns import SMALL_GROUP
-from coatcheck.workloads.text.reports.method import method
+from coatcheck.workloads.text.reports.method import ACCURACY, method
 from coatcheck.workloads.text.reports.outline import COLOURS, SENTIMENTS, Outline, insights, shift
 from coatcheck.workloads.text.reports.page.scales import signed
 from coatcheck.workloads.text.reports.page.scatter import NARROW, WIDE, scatter
@@ -46,6 +46,7 @@ def _environment() -> Environment:
     environment.globals.update(
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        ACCURACY=ACCURACY,
         SENTIMENTS=SENTIMENTS,
         SMALL_GROUP=SMALL_GROUP,
         FRAMES=(WIDE, NARROW),

@@ -42,4 +42,6 @@ def _add_sheets(book: Workbook, outline: Outline, findings: Findings) -> Iterato
         if outline.sets:
             yield tables.add_changes(book, outline, outline.sets)
         yield tables.add_quotes(book, outline)
+        if outline.accuracy():
+            yield tables.add_accuracy(book, outline)
     yield add_comments(book, outline, findings)

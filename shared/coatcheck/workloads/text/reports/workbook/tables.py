@@ -13,6 +13,7 @@ from coatcheck.workloads.text.models.breakdowns import (
     Subgroup,
     TrendBreakdown,
 )
+from coatcheck.workloads.text.reports.method import ACCURACY
 from coatcheck.workloads.text.reports.outline import SENTIMENTS, Entry, Outline, insights, shift
 from coatcheck.workloads.text.reports.workbook.sheets import (
     BOLD,
@@ -146,6 +147,18 @@ def add_quotes(book: Workbook, outline: Outline) -> tuple[str, str]:
     ruled = [column._replace(style=column.style + style(bottom=1, bottom_color="#e2e0da")) for column in columns]
     holds = "What people say on each topic, with typical quotes."
     return table_sheet(book, "Quotes", "In their words", holds, ruled).name, holds
+
+
+def add_accuracy(book: Workbook, outline: Outline) -> tuple[str, str]:
+    themes = outline.accuracy()
+    columns = [
+        _titles([cluster for cluster, _ in themes]),
+        Column("Coded examples", 18, COUNT, [measured.examples for _, measured in themes]),
+        Column("Precision", 14, SHARE, [measured.precision for _, measured in themes]),
+        Column("Recall", 14, SHARE, [measured.recall for _, measured in themes]),
+    ]
+    sheet = table_sheet(book, "Accuracy", "How far to trust the themes", ACCURACY, columns)
+    return sheet.name, "How often the model is right about each of the codebook's themes."
 
 
 def score_style(outline: Outline) -> Style:
