@@ -195,6 +195,20 @@ def test_long_lists_are_folded_and_lose_nothing(crowded):
     assert {f"Region {n}" for n in range(100)} <= {name.removesuffix(" †") for name in page.rows("segments")}
 
 
+def test_group_that_stands_out_is_compared_though_it_is_not_among_the_largest():
+    rows = [
+        {
+            "id": n,
+            "sentence": "Said",
+            "fields": {"Shop": shop},
+            "raises": {"Rats": "negative"} if shop == "Hull" else {},
+        }
+        for n, shop in enumerate([f"Shop {n}" for n in range(10)] * 40 + ["Hull"] * 15 + ["Kiosk"])
+    ]
+    shown = Page(analysed(["Rats"], rows, segments=["Shop"])).rows("segments")["Topic"]
+    assert (len(shown), shown[-1]) == (1 + 8, "Hull †")
+
+
 @pytest.mark.parametrize("frame", [WIDE, NARROW], ids=lambda frame: frame.name)
 def test_labels_stay_in_the_chart_and_clear_of_each_other_and_of_marks(crowded, frame):
     chart = scatter(Outline(*crowded), frame)

@@ -64,8 +64,8 @@ def _wording(outline: Outline) -> str:
 def _impact(outline: Outline) -> str:
     held = outline.score and outline.score.adjusted
     return (
-        "A topic's effect is how much higher or lower those who raise it score, "
-        f"{'other topics being equal' if held else 'against all other comments'}. Its weight is that effect times its "
+        "A topic's effect is the gap in score between those who raise it and the rest"
+        f"{', other topics being equal' if held else ''}. Its weight is that effect times its "
         "share. Both show what goes together, and neither proves a cause. The 95% interval is not corrected for the "
         "number of topics, so it may leave out zero where the link is not clear."
     )

@@ -17,11 +17,12 @@ class Profile(NamedTuple):
     less: list[Entry[SegmentShares]]
 
 
-def compared_groups(segment: SegmentBreakdown) -> list[Subgroup]:
-    """The largest, in the segment's own order. Those too small to test are shown only for want of others."""
+def compared_groups(segment: SegmentBreakdown, entries: list[Entry[SegmentShares]]) -> list[Subgroup]:
+    """Those that stand out, and then the largest. Groups too small to test are shown only for want of others."""
     tested = [group for group in segment.groups if group.answered >= MIN_TESTED]
-    largest = sorted(tested if len(tested) > 1 else segment.groups, key=lambda group: -group.answered)[:_SIDE_BY_SIDE]
-    return [group for group in segment.groups if group in largest]
+    apart = {value for entry in entries for value in (*entry.figures.higher, *entry.figures.lower)}
+    ranked = sorted(tested if tested[1:] else segment.groups, key=lambda g: (g.value not in apart, -g.answered))
+    return [group for group in segment.groups if group in ranked[:_SIDE_BY_SIDE]]
 
 
 def group_profiles(outline: Outline, segment: SegmentBreakdown) -> list[Profile]:

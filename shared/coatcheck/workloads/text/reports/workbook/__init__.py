@@ -15,12 +15,13 @@ from coatcheck.workloads.text.reports.workbook.sheets import Sheet
 from coatcheck.workloads.text.reports.workbook.summary import write_summary
 from coatcheck.workloads.text.statistics.findings import Findings
 
+_DEFAULT_STYLE = {"font_name": "Calibri", "font_size": 11, "valign": "top"}
 _CREATED = datetime(2000, 1, 1, tzinfo=UTC)  # A fixed date lets equal input give equal bytes.
 
 
 def report_xlsx(result: TextResult, findings: Findings) -> bytes:
     outline, out = Outline(result, findings), io.BytesIO()
-    with Workbook(out) as book:
+    with Workbook(out, {"default_format_properties": _DEFAULT_STYLE}) as book:
         book.set_properties({"created": _CREATED})
         summary = Sheet(book, "Summary")
         contents = list(_add_sheets(book, outline, findings))

@@ -16,8 +16,7 @@ from coatcheck.workloads.text.topics.topic import on_balance
 MAX_ZEROS = 1_000_000
 """Each cell costs time and memory, so a larger table has blanks for its zeros."""
 
-_TOP = TEXT + style(text_wrap=False)
-_FLAG = style(num_format="0", valign="top", align="center")
+_ONE_LINE = TEXT + style(text_wrap=False)
 # Only a number that Excel shows as it was written, which "007" and a long phone number are not.
 _NUMBER = re.compile(r"(?=.{1,11}\Z)(?!-0\Z)-?(?:0|[1-9][0-9]*)(?:\.[0-9]*[1-9])?")
 
@@ -29,11 +28,13 @@ def add_comments(book: Workbook, outline: Outline, findings: Findings) -> tuple[
     zero = 0 if len(rows) * len(findings.topics) <= MAX_ZEROS else None
     readable = list(_readable(rows, outline, findings))
     flags = [
-        Column(cluster.title, 14, _FLAG, [1 if comment in raising else zero for comment in rows])
+        Column(cluster.title, 14, (), [1 if comment in raising else zero for comment in rows])
         for cluster, topic in zip(outline.clusters, findings.topics, strict=True)
         for raising in [topic.comments]
     ]
-    others = [Column(name, 20, _TOP, [_field(own, name) for own in rows.values()]) for name in findings.request.columns]
+    others = [
+        Column(name, 20, _ONE_LINE, [_field(own, name) for own in rows.values()]) for name in findings.request.columns
+    ]
     columns = [*readable, *others, *flags]
     # A pivot table needs headings that differ. The topics choose first, so that they keep their titles.
     headings = distinct(column.heading for column in (*flags, *readable, *others))
@@ -54,11 +55,11 @@ def _readable(rows: dict[Comment, list[Row]], outline: Outline, findings: Findin
         for comment in topic.comments:
             titles[comment].append(cluster.title)
 
-    yield Column("Id", min(24, max(6, *(len(comment.id) + 4 for comment in rows))), _TOP, [c.id for c in rows])
+    yield Column("Id", min(24, max(6, *(len(comment.id) + 4 for comment in rows))), _ONE_LINE, [c.id for c in rows])
     if outline.sets:
-        yield Column("Set", 14, _TOP, [getattr(outline.sets, comment.set) for comment in rows])
+        yield Column("Set", 14, _ONE_LINE, [getattr(outline.sets, comment.set) for comment in rows])
     yield Column("Comment", 70, TEXT, ["\n".join(row.text for row in own) or None for own in rows.values()])
-    yield Column("Tone", 11, _TOP, [tones.get(comment, "no answer") for comment in rows])
+    yield Column("Tone", 11, _ONE_LINE, [tones.get(comment, "no answer") for comment in rows])
     yield Column("Topics", 40, TEXT, ["; ".join(titles[comment]) or None for comment in rows])
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from xlsxwriter import Workbook
 
+from coatcheck.workloads.text.reports.outline import COLOURS
 from coatcheck.workloads.text.writing.markdown import one_line, spans
 
 Style = tuple[tuple[str, Any], ...]
@@ -19,14 +20,14 @@ def style(**properties: Any) -> Style:
     return tuple(properties.items())
 
 
-TEXT = style(text_wrap=True, valign="top", align="left", indent=1)
+TEXT = style(text_wrap=True, align="left", indent=1)
 BOLD = style(bold=True)
 SOFT = style(font_color="#5a5f5c")
 TITLE = TEXT + BOLD + style(font_size=16)
-HEADING = TEXT + BOLD + style(font_color="#ffffff", bg_color="#27508f")
-COUNT = style(num_format="#,##0", valign="top")
-SHARE = style(num_format="0.0%", valign="top")
-P_VALUE = style(num_format='[<0.001]"<0.001";0.000', valign="top", align="right")
+HEADING = TEXT + BOLD + style(font_color="#ffffff", bg_color=COLOURS["accent"])
+COUNT = style(num_format="#,##0")
+SHARE = style(num_format="0.0%")
+P_VALUE = style(num_format='[<0.001]"<0.001";0.000', align="right")
 
 _MAX_CELL_UNITS = 32_767
 _MAX_NAME_UNITS = 31
@@ -95,7 +96,7 @@ class Sheet:
         for place, column in enumerate(columns):
             self._write_column(head, place, column)
         # The filter's buttons get a line to themselves.
-        self.fit_row(head, 1 + min(5, max(lines(column.heading, column.width) for column in columns)))
+        self.fit_row(head, 1 + min(5, max(lines(column.heading, column.width + 2) for column in columns)))
         wrapped = [column for column in columns if dict(column.style).get("text_wrap")]
         for index in range(len(columns[0].values)):
             self.fit_row(head + 1 + index, max(lines(column.values[index], column.width) for column in wrapped))

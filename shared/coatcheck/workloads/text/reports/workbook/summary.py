@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from coatcheck.workloads.text.reports.method import method
-from coatcheck.workloads.text.reports.outline import Outline
+from coatcheck.workloads.text.reports.outline import COLOURS, Outline
 from coatcheck.workloads.text.reports.workbook.sheets import (
     BOLD,
     COUNT,
@@ -14,16 +14,18 @@ from coatcheck.workloads.text.reports.workbook.sheets import (
     Style,
     Value,
     lines,
+    plain,
     style,
 )
 from coatcheck.workloads.text.reports.workbook.tables import score_style
 
 _WIDTHS = (24, 100)
-_SECTION = TEXT + BOLD + style(font_size=13, font_color="#27508f", bottom=1, bottom_color="#27508f")
+_SECTION = TEXT + BOLD + style(font_size=13, font_color=COLOURS["accent"])
 
 
 def write_summary(sheet: Sheet, outline: Outline, contents: list[tuple[str, str]]) -> None:
     sheet.cells.hide_gridlines(2)
+    sheet.cells.fit_to_pages(1, 1)
     for place, width in enumerate(_WIDTHS):
         sheet.cells.set_column(place, place, width)
     sheet.write_across(0, _WIDTHS, outline.title, TITLE)
@@ -52,7 +54,7 @@ def write_summary(sheet: Sheet, outline: Outline, contents: list[tuple[str, str]
                 sheet.write_markdown(row, 1, text)
             else:
                 sheet.write(row, 1, text, TEXT)
-            sheet.fit_row(row, max(map(lines, (name, text), _WIDTHS)))
+            sheet.fit_row(row, max(map(lines, (name, plain(text)), _WIDTHS)))
 
 
 def _facts(outline: Outline) -> Iterator[tuple[str, Value, Style]]:

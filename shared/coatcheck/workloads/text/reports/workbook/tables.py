@@ -14,7 +14,7 @@ from coatcheck.workloads.text.models.breakdowns import (
     TrendBreakdown,
 )
 from coatcheck.workloads.text.reports.method import ACCURACY
-from coatcheck.workloads.text.reports.outline import SENTIMENTS, Entry, Outline, insights, shift
+from coatcheck.workloads.text.reports.outline import COLOURS, SENTIMENTS, Entry, Outline, insights, shift
 from coatcheck.workloads.text.reports.workbook.sheets import (
     BOLD,
     COUNT,
@@ -32,8 +32,8 @@ from coatcheck.workloads.text.reports.workbook.sheets import (
 
 _TONES = {
     "good": BOLD + style(font_color="#0f6b5c"),
-    "bad": BOLD + style(font_color="#b5391f"),
-    "notable": BOLD + style(font_color="#27508f"),
+    "bad": BOLD + style(font_color=COLOURS["negative"]),
+    "notable": BOLD + style(font_color=COLOURS["accent"]),
     "plain": SOFT,
 }
 _HIGHER = BOLD + style(num_format='"▲ "0.0%', bg_color="#d9e5f7")
@@ -162,12 +162,12 @@ def add_accuracy(book: Workbook, outline: Outline) -> tuple[str, str]:
 
 
 def score_style(outline: Outline) -> Style:
-    return signed_style(0) if outline.is_nps else style(num_format="#,##0.00", valign="top")
+    return signed_style(0) if outline.is_nps else style(num_format="#,##0.00")
 
 
 def signed_style(decimals: int) -> Style:
     digits = f"{0:.{decimals}f}"
-    return style(num_format=f"+{digits};-{digits};{digits}", valign="top")
+    return style(num_format=f"+{digits};-{digits};{digits}")
 
 
 def _titles(clusters: Sequence[Cluster]) -> Column:
