@@ -41,3 +41,6 @@ def test_a_detail_is_in_the_export_but_is_neither_shown_nor_sent(running_job, fa
     assert rewritten.written_by == "writer"
     assert not re.findall(detail, plain.model_dump_json() + rewritten.model_dump_json() + sent, re.IGNORECASE)
     assert SURVEYS[detail][0] in running_job.files["export.csv"].decode()
+    page = running_job.files["report.html"].decode()
+    assert "<blockquote" in page
+    assert not re.findall(detail, page, re.IGNORECASE)

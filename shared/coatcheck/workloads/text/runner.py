@@ -23,7 +23,7 @@ from coatcheck.workloads.text.writing.notes import notes_on
 from coatcheck.workloads.text.writing.result import result_of
 
 _MAX_CLAUDE_SECONDS = 180
-_SECONDS_TO_FINISH = 30
+_SECONDS_TO_FINISH = 60
 
 
 def run(request: TextRequest, job: RunningJob) -> TextResult:

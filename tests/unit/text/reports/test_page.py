@@ -121,6 +121,13 @@ def test_worse_is_down_on_a_scale_where_lower_is_better():
     }
 
 
+def test_impact_warns_of_a_score_that_may_be_a_code(broken_down):
+    result, findings = broken_down
+    score = result.breakdowns.score.model_copy(update={"suspect_code": 10})
+    result = result.model_copy(update={"breakdowns": result.breakdowns.model_copy(update={"score": score})})
+    assert "10 may be a code for no score" in Page((result, findings)).text("impact")
+
+
 def test_nps_is_named_and_has_no_decimals():
     made = analysed(["Late", "Kind"], survey(["Late", "Kind"], 200), score="Rating", score_kind="nps")
     assert f"NPS {signed(made[0].breakdowns.score.overall_mean, 0)} " in Page(made).text()

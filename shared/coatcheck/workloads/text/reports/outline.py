@@ -60,9 +60,11 @@ class Outline:
         if self.is_nps:
             return f"The Net Promoter Score (NPS) comes from “{self.score.column}”, and runs from −100 to 100."
         given = f"The score is “{self.score.column}”, with answers from {self.score.min:g} to {self.score.max:g}."
-        if self.score.higher_is_better is None:
-            return given
-        return f"{given} Judging by the comments, {'higher' if self.score.higher_is_better else 'lower'} is better."
+        if self.score.higher_is_better is not None:
+            given += f" Judging by the comments, {'higher' if self.score.higher_is_better else 'lower'} is better."
+        if self.score.suspect_code is not None:
+            given += f" Take care: {self.score.suspect_code:g} may be a code for no score, and distort these figures."
+        return given
 
     def score_base(self) -> str:
         """The overall score counts everyone, so it can differ from the one in a breakdown."""
