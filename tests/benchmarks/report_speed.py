@@ -1,4 +1,4 @@
-"""Times both reports on a made survey, and takes the memory that they add to the process's peak.
+"""Times both reports on a made survey, and takes the peak memory of the whole process.
 
 usage: python tests/benchmarks/report_speed.py COMMENTS TOPICS
 
@@ -14,10 +14,6 @@ from coatcheck.workloads.text.reports.workbook import report_xlsx
 from made_findings import analysed, survey
 
 
-def peak():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in KiB
-
-
 def main(comments, topics):
     titles = [f"Topic {number}" for number in range(topics)]
     rows = survey(titles, comments, regions=[f"Region {number}" for number in range(100)])
@@ -25,11 +21,10 @@ def main(comments, topics):
         row["fields"] |= {f"Column {column}": f"Value {number % (column + 2) ** 3}" for column in range(17)}
     made = analysed(titles, rows, segments=["Region"], score="Rating", date="Date")
     for report in (report_html, report_xlsx):
-        before, start = peak(), time.process_time()
+        start = time.process_time()
         size = len(report(*made)) / 1e6
-        print(
-            f"{report.__name__}: {time.process_time() - start:.1f} s, {peak() - before:.0f} MB more, {size:.1f} MB file"
-        )
+        print(f"{report.__name__}: {time.process_time() - start:.1f} s of CPU time, {size:.1f} MB")
+    print(f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB at the peak")  # Linux counts in KiB
 
 
 if __name__ == "__main__":

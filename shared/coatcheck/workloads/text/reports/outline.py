@@ -1,6 +1,7 @@
 """What both reports say, and in which order. The figures are the result's own."""
 
 from collections.abc import Iterator
+from statistics import median
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from coatcheck.workloads.text.codebooks.models import ThemeAccuracy
@@ -107,10 +108,10 @@ class Outline:
         return " to ".join(dict.fromkeys(map(self.period_name, periods[:1] + periods[-1:])))
 
     def charted_periods(self) -> list[Subgroup]:
-        """A period with a handful of answers would set a chart's scale, so it is drawn only if most are like it."""
+        """A small period with far fewer comments than usual would set a chart's scale by chance, so it is left out."""
         periods = self.trend.periods if self.trend else []
-        large = [period for period in periods if not period.small]
-        return large if 2 * len(large) > len(periods) else periods
+        usual = median(period.answered for period in periods) if periods else 0
+        return [period for period in periods if not period.small or 3 * period.answered >= usual]
 
     def _impact(self, cluster: Cluster, impact: Impact) -> Entry[Impact]:
         if not impact.significant:

@@ -75,4 +75,4 @@ def _markdown(sentence: str) -> Markup:
 
 def _fold(items: list[object], limit: int) -> tuple[list[object], list[object]]:
     """What is shown, and what is folded away. A few more than the limit are not worth folding."""
-    return (items, []) if len(items) <= limit * 1.25 else (items[:limit], items[limit:])
+    return (items, []) if len(items) <= limit + 4 else (items[:limit], items[limit:])

@@ -27,20 +27,25 @@ def share_line(outline: Outline, time: TrendBreakdown, trend: Trend) -> Line:
 
 
 def score_line(outline: Outline, time: TrendBreakdown) -> Line | None:
+    """Its axis spans at least a tenth of the scale on each side of the mean, so that noise does not look large."""
     scores = {period.value: period.mean_score for period in outline.charted_periods() if period.mean_score is not None}
-    return _line(outline, time, scores, [], lambda score: f"{score:g}".replace("-", "−")) if scores else None
+    if not (scores and (score := outline.score)):
+        return None
+    low, high = (-100, 100) if outline.is_nps else (score.min, score.max)
+    span = [max(low, score.mean - (high - low) / 10), min(high, score.mean + (high - low) / 10)]
+    return _line(outline, time, scores, span, lambda value: f"{value:g}".replace("-", "−"))
 
 
 def _line(
     outline: Outline,
     time: TrendBreakdown,
     values: Mapping[str, float],
-    baseline: list[float],
+    in_view: list[float],
     label: Callable[[float], str],
 ) -> Line:
     periods = [period for period in outline.charted_periods() if period.value in values]
     numbers = [period_number(period.value, time.period) for period in periods]
-    steps = round_steps([*baseline, *(values[period.value] for period in periods)], 3)
+    steps = round_steps([*in_view, *(values[period.value] for period in periods)], 3)
     x, y = Scale(numbers[0], numbers[-1], _LEFT, _RIGHT), Scale(steps[0], steps[-1], _BOTTOM, _TOP)
     return Line(
         [Point(x(number), y(values[period.value]), period) for number, period in zip(numbers, periods, strict=True)],

@@ -33,7 +33,7 @@ _MAX_CELL_UNITS = 32_767
 _MAX_NAME_UNITS = 31
 _MAX_ROW_HEIGHT = 409
 _LINE_HEIGHT = 15
-_PORTRAIT_WIDTH, _LANDSCAPE_WIDTH = 130, 190
+_PORTRAIT_WIDTH, _LANDSCAPE_WIDTH = 130, 220
 """In characters. A wider table is printed on several pages, and not smaller still."""
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\\ufffe\uffff]")
