@@ -150,8 +150,11 @@ LOCAL_SETTINGS = Settings(
 )
 
 
-def local_settings(overrides: Mapping[str, Any]) -> Settings:
-    return read_settings(_merged(LOCAL_SETTINGS.to_dict(), overrides) | {"stage": LOCAL})
+def local_settings(overrides: Mapping[str, Any], more_workloads: Iterable[str] = ()) -> Settings:
+    written = _merged(LOCAL_SETTINGS.to_dict(), overrides) | {"stage": LOCAL}
+    if isinstance(written["workloads"], list):  # They are added first, so that their own settings are known.
+        written["workloads"] = [*written["workloads"], *more_workloads]
+    return read_settings(written)
 
 
 def _merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

@@ -41,10 +41,10 @@ Example = tuple[str, str]
 
 TRAINING = Path(__file__).with_name("training")
 RUNS, ANSWER_UNITS, QUESTION_UNITS = 4, 96, 16
-EPOCHS, BATCH = 30, 128
-LEARNING_RATE, WEIGHT_DECAY = 1e-3, 1.0
+EPOCHS, BATCH = 22, 256
+LEARNING_RATE, WEIGHT_DECAY = 1.5e-3, 1.0
 INPUT_DROPOUT, HIDDEN_DROPOUT = 0.5, 0.3
-FEEDBACK_REPEATS, PATTERN_REPEATS, QUESTION_REPEATS = 3, 30, 8
+PUBLIC_REPEATS, FEEDBACK_REPEATS, PATTERN_REPEATS, QUESTION_REPEATS = 2, 2, 30, 8
 
 
 def main(data: Path, model: Path) -> None:
@@ -55,7 +55,7 @@ def main(data: Path, model: Path) -> None:
 
     feedback = read_csv(TRAINING / "feedback.csv")
     subjects = [text for text, label in feedback if label == "subject"]
-    answers = [row for rows in public.values() for index, row in enumerate(rows) if index % 5]
+    answers = [row for rows in public.values() for index, row in enumerate(rows) if index % 5] * PUBLIC_REPEATS
     answers += punctuated(feedback * FEEDBACK_REPEATS + filled_patterns(subjects))
     train(ANSWER_HEAD, answers, ANSWER_KINDS, ANSWER_UNITS, encoder)
 

@@ -51,6 +51,12 @@ def test_byte_order_mark_numeric_ids_and_unknown_fields_are_accepted(service):
     assert service.call("POST", "/jobs", "\ufeff" + json.dumps(body)).status_code == 202
 
 
+def test_clients_own_data_under_a_newer_options_name_is_still_accepted(service):
+    own = {"date": "2026-03-01", "period": "Q1 2026", "score": 4.5}
+    assert service.call("POST", "/jobs", SURVEY | own).status_code == 202
+    assert service.call("POST", "/jobs", SURVEY | {"date": "when"}).json()["details"]["field"] == "date"
+
+
 @pytest.mark.parametrize("path", ["/jobs/not-an-id", "/jobs/" + "x" * 3000, "/nowhere"], ids=lambda path: path[:16])
 def test_unknown_path_gets_our_404_with_cors(service, path):
     reply = service.call("GET", path)

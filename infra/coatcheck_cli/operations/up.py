@@ -42,9 +42,9 @@ def up(
         written = None
     if not isinstance(written, dict):
         raise Problem("--settings must be a JSON object.")
-    settings = local_settings(written)
+    settings = local_settings(written, workload or ())
     claude = settings.claude.model_copy(update={"workloads": (*settings.claude.workloads, *(claude_for or ()))})
-    settings = settings.model_copy(update={"workloads": (*settings.workloads, *(workload or ())), "claude": claude})
+    settings = settings.model_copy(update={"claude": claude})
     state = State(folder)
     with suppress(KeyboardInterrupt), local_stack(state, port, settings) as stack:
         print(f"Coatcheck is ready at {stack.endpoint.url}. Ctrl-C stops it.")

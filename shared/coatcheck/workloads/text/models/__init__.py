@@ -2,6 +2,7 @@
 
 import json
 import operator
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
@@ -143,8 +144,9 @@ class TextRequest(BreakdownOptions):
     @model_validator(mode="before")
     @classmethod
     def _keep_unknown_names(cls, given: Any) -> Any:
-        unknown = cls.unknown(given) if isinstance(given, dict) else None
-        return given | {"ignoredOptions": _abridged(unknown)} if unknown else given
+        if not isinstance(given, dict) or not (unknown := [*cls.unknown(given), *_clients_own(given)]):
+            return given
+        return {name: given[name] for name in given.keys() - unknown} | {"ignoredOptions": _abridged(unknown)}
 
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
@@ -160,6 +162,15 @@ class TextRequest(BreakdownOptions):
             message = f"must have at most {MAX_FIELDS} different names over all rows"
             raise PydanticCustomError("too_long", message, {"field": "fields"})
         return self
+
+
+def _clients_own(given: dict[str, Any]) -> Iterator[str]:
+    """The first release ignored these names, so a client may still send its own data under them."""
+    if not isinstance(given.get("source"), dict | Source | None):
+        yield "source"
+    rows = given["baseline"] if isinstance(given.get("baseline"), list) else []
+    if all(isinstance(row, dict) and row.keys().isdisjoint({"fields", "fileCells", "file_cells"}) for row in rows):
+        yield from (name for name in ("date", "period", "score") if any(map(str.isdigit, str(given.get(name)))))
 
 
 def _abridged(names: list[str]) -> list[str] | None:

@@ -35,9 +35,10 @@ def notes_on(findings: Findings, is_default_model: bool) -> Iterator[str]:
 
 def _ignored(name: str) -> str:
     in_query, in_json = (list(model.model_json_schema()["properties"]) for model in (FileOptions, TextRequest))
-    if name in in_query + in_json:
-        applies = "is read only from the query string of a file" if name not in in_json else "belongs in a JSON body"
-        return f'The option "{name}" was ignored: it {applies}.'
+    if name in in_json:
+        return f'The option "{name}" was ignored: it belongs in a JSON body, in the form that /openapi.json gives.'
+    if name in in_query:
+        return f'The option "{name}" was ignored: it is read only from the query string of a file.'
     meant = get_close_matches(name, in_query + in_json, n=1)
     return f'The option "{name}" is unknown, and was ignored.' + (f' Did you mean "{meant[0]}"?' if meant else "")
 
