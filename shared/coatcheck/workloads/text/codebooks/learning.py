@@ -66,12 +66,12 @@ class Lessons:
         if chosen.any():
             nearness = self.coded @ self._whitened(centres).T
             near_misses = (nearness > np.quantile(nearness, 0.95, axis=0)) & ~raised & chosen
-            centres -= _NEAR_MISS_WEIGHT * _means(self.coded, near_misses)
+            return self._whitened(centres - _NEAR_MISS_WEIGHT * _means(self.coded, near_misses))
         return self._whitened(centres)
 
     def _credit(self, nearness: Vectors) -> Vectors:
         """An example does not say which passage earned its theme, so the nearest ones share the credit."""
-        weights = np.exp((nearness - self._best(nearness)[self.example_of]) / _SOFTNESS)
+        weights = np.exp((nearness - self._best(nearness)[self.example_of]) / _SOFTNESS, dtype=np.float32)
         shares: Vectors = weights / np.add.reduceat(weights, self._starts)[self.example_of]
         return shares
 

@@ -19,7 +19,8 @@ def subject_vectors(vectors: Vectors, encoder: Encoder, theme: str = "") -> Vect
         direction = encoder.encode([theme]).vectors[0]
         vectors = vectors - _THEME_DISCOUNT * max(0.0, float((vectors @ direction).min())) * direction
     verdicts = _verdict_directions(encoder)
-    return unit(vectors - (_VERDICT_DISCOUNT * vectors @ verdicts.T) @ verdicts)
+    verdict: Vectors = vectors @ verdicts.T @ verdicts
+    return unit(vectors - np.float32(_VERDICT_DISCOUNT) * verdict)
 
 
 @cache
