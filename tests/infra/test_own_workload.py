@@ -23,7 +23,9 @@ def folder(tmp_path):
 
 def test_setting_reaches_the_own_construct_and_the_gateway_has_the_own_route(folder, run_app):
     variables = {"PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))}
-    process, assembly = run_app(variables, stage="local", stages={"local": local_settings(SETTINGS, ["greet"]).to_dict()})
+    process, assembly = run_app(
+        variables, stage="local", stages={"local": local_settings(SETTINGS, ["greet"]).to_dict()}
+    )
     assert process.returncode == 0, process.stderr
     worker = assembly.properties("Lambda::Function", "GreetWorker")
     assert worker["Environment"]["Variables"]["GREETING_WORD"] == "Ahoy"

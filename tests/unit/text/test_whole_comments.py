@@ -71,6 +71,13 @@ def test_a_passage_that_names_two_topics_counts_in_both(analyze):
     assert [cluster.sentences.count("6") for cluster in result.clusters] == [1, 1]
 
 
+def test_praise_with_no_subject_is_one_topic(analyze):
+    praise = ["Amazing", "Simply amazing!", "It was amazing", "Could not be better", "It could not have been better"]
+    praise += ["Nothing could be better", "I loved it", "We loved it so much", "Loved it all"]
+    result = analyze([*praise, *WIFI, *BREAKFAST])
+    assert [(c.title, c.size) for c in result.clusters if "General" in c.title] == [("General praise", 9)]
+
+
 def test_a_long_comment_is_read_to_its_end(analyze):
     story = " ".join(f"On day {day} we walked to the old town and saw the sights." for day in range(40))
     result = analyze([*WIFI, f"{story} The wifi kept dropping."])

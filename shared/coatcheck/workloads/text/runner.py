@@ -3,22 +3,20 @@
 from coatcheck.claude import ClaudeError
 from coatcheck.workload import RunningJob
 from coatcheck.workloads.text.codebooks.coding import apply_codebook, coded_texts
-from coatcheck.workloads.text.codebooks.contents import JOB_FILE
+from coatcheck.workloads.text.codebooks.models import CodebookUsed
 from coatcheck.workloads.text.encoding.encoder import Encoder, load_encoder
 from coatcheck.workloads.text.encoding.sentiment import classify
 from coatcheck.workloads.text.models import TextRequest, TextResult
 from coatcheck.workloads.text.reading.passages import Passage, read_passages
-from coatcheck.workloads.text.reading.rows import rows_of
-from coatcheck.workloads.text.reports.codebook import codebook_json
-from coatcheck.workloads.text.reports.export import code_next_csv, export_csv, mentions_csv
-from coatcheck.workloads.text.reports.page import report_html
-from coatcheck.workloads.text.reports.workbook import report_xlsx
+from coatcheck.workloads.text.reading.rows import Row, rows_of
+from coatcheck.workloads.text.reports.files import files_of
 from coatcheck.workloads.text.statistics.findings import Findings
 from coatcheck.workloads.text.topics.finding import find_topics
 from coatcheck.workloads.text.topics.groups import group_topics
-from coatcheck.workloads.text.topics.topic import Member
+from coatcheck.workloads.text.topics.topic import Member, Topic
 from coatcheck.workloads.text.writing.claude import MAX_CLUSTERS, rewrite
 from coatcheck.workloads.text.writing.extractive import Writing, write
+from coatcheck.workloads.text.writing.namesakes import join_namesakes
 from coatcheck.workloads.text.writing.notes import notes_on
 from coatcheck.workloads.text.writing.result import result_of
 
@@ -34,12 +32,7 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     members = _encode(passages, request, encoder, job)
 
     job.report("clustering", 80)
-    if request.frozen_codebook:
-        topics, codebook = apply_codebook(
-            request.frozen_codebook, request, rows, members, encoder, lambda: job.report("clustering", 85)
-        )
-    else:
-        topics, codebook = find_topics(members, request, encoder), None
+    topics, codebook = _topics(request, rows, members, encoder, job)
     findings = Findings(request, rows, members, topics, group_topics(topics), codebook)
 
     job.report("writing", 90)
@@ -47,14 +40,8 @@ def run(request: TextRequest, job: RunningJob) -> TextResult:
     result = result_of(findings, writing, [*notes_on(findings, encoder.has_features), *reading_notes, *writing_notes])
 
     job.report("exporting", 98)
-    titles = [cluster.title for cluster in result.clusters]
-    job.attach("report.html", report_html(result, findings))
-    job.attach("report.xlsx", report_xlsx(result, findings))
-    job.attach("export.csv", export_csv(findings, titles))
-    job.attach("mentions.csv", mentions_csv(findings, titles))
-    job.attach(JOB_FILE, codebook_json(findings, titles))
-    if codebook:
-        job.attach("code-next.csv", code_next_csv(findings, codebook))
+    for name, content in files_of(result, findings):
+        job.attach(name, content)
     return result
 
 
@@ -64,9 +51,20 @@ def _encode(passages: list[Passage], request: TextRequest, encoder: Encoder, job
     return list(map(Member, passages, encoded.vectors, classify(encoded, encoder, request.question or "")))
 
 
+def _topics(
+    request: TextRequest, rows: list[Row], members: list[Member], encoder: Encoder, job: RunningJob
+) -> tuple[list[Topic], CodebookUsed | None]:
+    if version := request.frozen_codebook:
+        topics, used = apply_codebook(version, request, rows, members, encoder, lambda: job.report("clustering", 85))
+    else:
+        topics, used = find_topics(members, request, encoder), None
+    # Single sentences, such as a help desk's, often differ in a way that no title catches.
+    return join_namesakes(topics, request.theme, encoder.vectors) if request.splits else topics, used
+
+
 def _write(findings: Findings, encoder: Encoder, job: RunningJob) -> tuple[Writing, list[str]]:
     """In Claude's words where the stage has it, with notes on where that fell short."""
-    draft = write(findings, lambda texts: encoder.encode(texts).vectors)
+    draft = write(findings, encoder.vectors)
     if not (job.claude and findings.topics):
         return draft, []
     seconds = min(job.seconds_left() - _SECONDS_TO_FINISH, _MAX_CLAUDE_SECONDS)

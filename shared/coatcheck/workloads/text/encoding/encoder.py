@@ -96,6 +96,9 @@ class Encoder:
             pool.shutdown(cancel_futures=True)
         return Encoded(vectors, features)
 
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        return self.encode(texts).vectors
+
     def _layer_means(self, ids: NDArray[np.int64]) -> Vectors:
         """By text, layer and dimension."""
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}

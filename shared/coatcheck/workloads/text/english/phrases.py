@@ -11,7 +11,7 @@ DENIALS = words.NEGATIONS | words.word_set("zero without free hardly")
 
 _MAX_WORDS = 3
 _NOUNS = ("noun", "noun or verb", "unknown")
-_BREAK = re.compile(r"[!?;()\"“”\n…—–]|[.,:](?!\d)|\s-+\s")
+_BREAK = re.compile(r"[!?;()\"“”\n…—–]|[.,:](?!\d)|\s[-&+/]+\s")
 _BEFORE_NOUN = words.DETERMINERS | (words.PREPOSITIONS - {"to", "like"}) | words.word_set("no more many much")
 _BEFORE_VERB = words.word_set("to i we you they can cannot can't could will won't would should don't didn't please")
 _AFTER_VERB = words.DETERMINERS | words.PRONOUNS

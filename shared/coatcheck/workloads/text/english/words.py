@@ -46,7 +46,7 @@ PARTICLES = word_set("up down out off back away")
 # Verbs that frame a point, as in "I need to know the fee", and are no part of it.
 FRAMING = word_set("""
     think thought believe guess wish hope want wants wanted need needs needed know tell let say said wondering wonder
-    like try trying tried able possible going get gets got getting see give find found feel felt
+    like try trying tried able possible going get gets got getting see give find found feel felt doing done
 """)
 # Frequent verbs that no ending gives away.
 VERBS = word_set("""
@@ -74,6 +74,7 @@ ADJECTIVES = PRAISE | BLAME | _OTHER_ADJECTIVES
 VAGUE = word_set("""
     time times thing things day days week weeks hour hours minute minutes month months year years people person
     min mins hr hrs one ones two three four five ten first last next end part point case kind sort fact ease stuff
+    item items
 """)
 # Words that make no point by themselves.
 EMPTY = word_set("good great nice fine best bad better thank time thing one way bit lot first last next")

@@ -12,6 +12,7 @@ from coatcheck.workloads.text.statistics.significance import SIGNIFICANCE, holm,
 MIN_SCORES = 5
 """An effect needs this many who raise the topic, and as many who do not."""
 _MIN_SPARE = 10
+_MIN_BASELINE = 0.05
 
 
 class Estimate(NamedTuple):
@@ -71,7 +72,9 @@ def _can_adjust(raises: Flags) -> bool:
     weights = np.linalg.pinv(topics.T @ topics, 1e-10, hermitian=True) @ topics.sum(axis=0)
     # Where topics do not overlap, this is the number of comments that raise none.
     unexplained = np.square(1 - topics @ weights).sum()
-    return bool(min(unexplained + 1e-6, len(raises) - topics.any(axis=0).sum() - 1) >= _MIN_SPARE)
+    # Every effect is measured against those, so a few odd comments would shift them all.
+    has_baseline = unexplained + 1e-6 >= max(SMALL_GROUP, _MIN_BASELINE * len(raises))
+    return bool(has_baseline and len(raises) - topics.any(axis=0).sum() - 1 >= _MIN_SPARE)
 
 
 def _one_by_one(raises: Flags, scores: Floats, groups: Ints) -> list[Estimate | None]:

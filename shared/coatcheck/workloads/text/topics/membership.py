@@ -11,9 +11,9 @@ from coatcheck.workloads.text.topics.neighbours import centred
 
 # A passage belongs to its cluster if either cosine with the centre is reached. The second, which is not centred,
 # serves a survey on a single topic, where centring leaves only noise.
-_BELONGS_CENTRED = 0.35
+_BELONGS_CENTRED = 0.4
 _BELONGS = 0.55
-_KEYWORD_PRECISION = 0.45
+_KEYWORD_PRECISION = 0.4
 """The part of a word's uses that must be in one cluster. A word that the whole survey uses stands for none."""
 _SAME_SENSE = 0.2
 """Below this cosine, a passage uses the keyword in another sense, as in "extra charge" and "will not charge"."""

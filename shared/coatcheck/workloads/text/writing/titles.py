@@ -16,7 +16,7 @@ MAX_TITLE = 60
 
 _SHORT_ANSWER_WORDS = 5
 _VERDICTS = {"positive": "praise", "negative": "criticism"}
-_NO_SUBJECT = "general remarks"
+NO_SUBJECT = "general remarks"
 
 Encode = Callable[[list[str]], Vectors]
 
@@ -27,10 +27,7 @@ def topic_titles(survey: Survey, encode: Encode) -> list[Title]:
         i: Title(theme.title, theme.title) for i, terms in enumerate(survey.topics) if (theme := terms.topic.theme)
     }
     unnamed = {index: terms for index, terms in enumerate(survey.topics) if index not in titles}
-    aspects = sorted({aspect for terms in unnamed.values() for aspect in common_aspects(terms)})
-    headings = dict(zip(aspects, encode(list(map(heading, aspects))), strict=True))
-    offers = [(index, title) for index, terms in unnamed.items() for title in _offers(terms, survey, headings)]
-    offers.sort(key=lambda offer: -offer[1].merit)
+    offers = offered_titles(unnamed, survey, encode)
 
     taken = {title.text.casefold() for title in titles.values()}
     meanings = set(map(_meaning, taken))
@@ -44,6 +41,14 @@ def topic_titles(survey: Survey, encode: Encode) -> list[Title]:
     return [titles[index] for index in range(len(survey.topics))]
 
 
+def offered_titles(topics: dict[int, Terms], survey: Survey, encode: Encode) -> list[tuple[int, Title]]:
+    """The titles that would suit each topic, by its index. The best fit comes first."""
+    aspects = sorted({aspect for terms in topics.values() for aspect in common_aspects(terms)})
+    headings = dict(zip(aspects, encode(list(map(heading, aspects))), strict=True))
+    offers = [(index, title) for index, terms in topics.items() for title in _offers(terms, survey, headings)]
+    return sorted(offers, key=lambda offer: -offer[1].merit)
+
+
 def group_titles(groups: Sequence[list[int]], topics: Sequence[Topic], titles: Sequence[Title]) -> list[str]:
     """Each lists the subjects that most of its comments raise, as in "Delivery, packaging and returns"."""
     taken = {title.text.casefold() for title in titles}
@@ -51,12 +56,12 @@ def group_titles(groups: Sequence[list[int]], topics: Sequence[Topic], titles: S
     for group in groups:
         sizes: Counter[str] = Counter()
         for index in group:
-            sizes[titles[index].subject or _NO_SUBJECT] += topics[index].size
+            sizes[titles[index].subject or NO_SUBJECT] += topics[index].size
         chosen: list[str] = []
         for subject, size in sizes.most_common():
             is_new = words.stems_in(subject).isdisjoint(words.stems_in(" ".join(chosen)))
             fits = len(chosen) < 3 and len(_joined([*chosen, subject])) <= MAX_TITLE
-            if not chosen or (is_new and fits and subject != _NO_SUBJECT and size >= sizes.total() / 10):
+            if not chosen or (is_new and fits and subject != NO_SUBJECT and size >= sizes.total() / 10):
                 chosen.append(subject)
         name = _joined(chosen)
         names.append(_claim(f"{name} overall" if name.casefold() in taken else name, taken))
