@@ -23,7 +23,7 @@ from coatcheck.workloads.text import MODEL
 Vectors = NDArray[np.float32]
 
 _MAX_TOKENS = 128
-_TOKENS_PER_CALL = 256
+_TOKENS_PER_CALL = 512
 _SMALL_SURVEY = 100
 
 

@@ -16,7 +16,7 @@ _SAMPLE = 5000
 """Clustering costs the square of the passages, so beyond this many the rest only join the clusters found."""
 _RELATED = 0.22
 """The cosine below which two passages have nothing to do with each other."""
-_BLOCK = 1000
+_VOTERS = 5
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def cluster(
     if len(vectors) < 2:
         return np.zeros(len(vectors), np.intp)
     sample = _sample(counts)
-    neighbours, closeness = _nearest_others(vectors, sample)
+    neighbours, closeness = nearest(vectors, sample, _VOTERS)
     related = closeness[:, 0] >= _RELATED
 
     labels = np.full(len(vectors), ONE_OFF)
@@ -85,19 +85,6 @@ def _sample(counts: Integers) -> Integers:
     if len(counts) <= _SAMPLE:
         return np.arange(len(counts))
     return np.unique(np.searchsorted(counts.cumsum(), np.linspace(1, counts.sum(), _SAMPLE)))
-
-
-def _nearest_others(vectors: Vectors, sample: Integers) -> tuple[Integers, Vectors]:
-    """For each passage, the rows of the few nearest other passages in the sample, and their cosines."""
-    sampled = vectors[sample]
-    blocks = []
-    for start in range(0, len(vectors), _BLOCK):
-        similarity = vectors[start : start + _BLOCK] @ sampled.T
-        own = np.flatnonzero((start <= sample) & (sample < start + _BLOCK))
-        similarity[sample[own] - start, own] = -np.inf
-        blocks.append(nearest(similarity, 5))
-    columns, cosines = map(np.concatenate, zip(*blocks, strict=True))
-    return sample[columns], cosines
 
 
 def _vote(labels: Integers, closeness: Vectors) -> Integers:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from coatcheck.workloads.text.encoding.encoder import Vectors, unit
 from coatcheck.workloads.text.topics.linkage import Integers
@@ -13,46 +14,49 @@ _NEIGHBOURS = 10
 _WORDING_WEIGHT = 0.5
 _STEMS = 500
 _SELF_LINK = 0.05
+_BLOCK = 250
+"""Rows compared at a time, so that their cosines stay in the processor's cache."""
 
 
 def smooth(vectors: Vectors, texts: Sequence[str], counts: Integers, rounds: int) -> Vectors:
     """Replace each vector by its neighbours' mean, `rounds` times. `texts` help to choose the neighbours."""
     points = centred(np.hstack([vectors, _WORDING_WEIGHT * _wording(texts)]))
-    links = _links(points)
     # A repeated passage is its own neighbour, so that a loose link cannot drag it into another topic.
     # Among few passages, one wrong link would spread to all, so each holds on to more of itself.
-    np.fill_diagonal(links, _SELF_LINK * np.minimum(counts, _NEIGHBOURS) + 200 / len(points) ** 2)
-    neighbourhoods = [(row[linked], linked) for row in links for linked in [np.flatnonzero(row > 0)]]
+    neighbourhoods = _links(points, _SELF_LINK * np.minimum(counts, _NEIGHBOURS) + 200 / len(points) ** 2)
 
-    points = points[:, : vectors.shape[1]]
+    points = points[:, : vectors.shape[1]].copy()
     for _ in range(rounds):
         points = centred(unit(np.array([weights @ points[linked] for weights, linked in neighbourhoods])))
     return points
 
 
-def nearest(similarity: Vectors, count: int) -> tuple[Integers, Vectors]:
-    """The columns and the values of each row's `count` largest entries, largest first. Overwrites `similarity`."""
-    rows = np.arange(len(similarity))
-    columns, values = [], []
-    for _ in range(count):
-        columns.append(similarity.argmax(axis=1))
-        values.append(similarity[rows, columns[-1]])
-        similarity[rows, columns[-1]] = -np.inf
-    return np.stack(columns, axis=1), np.stack(values, axis=1)
+def nearest(vectors: Vectors, among: Integers, count: int) -> tuple[Integers, Vectors]:
+    """For each row, the `count` nearest other rows of `among` and their cosines, nearest first."""
+    candidates = vectors[among]
+    rows, cosines = np.empty((len(vectors), count), np.intp), np.empty((len(vectors), count), np.float32)
+    for start in range(0, len(vectors), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        similarity = vectors[block] @ candidates.T
+        own = np.flatnonzero((start <= among) & (among < start + _BLOCK))
+        similarity[among[own] - start, own] = -np.inf
+        for rank in range(count):
+            best = np.arange(len(similarity)), similarity.argmax(axis=1)
+            rows[block, rank], cosines[block, rank] = among[best[1]], similarity[best]
+            similarity[best] = -np.inf
+    return rows, cosines
 
 
-def _links(points: Vectors) -> Vectors:
-    """Symmetric weights between near neighbours: the nearer and the higher ranked, the heavier."""
-    similarity = points @ points.T
-    np.fill_diagonal(similarity, -np.inf)
-    count = min(_NEIGHBOURS, 2 + len(points) // 8)
-    columns, values = nearest(similarity, count)
-    weights = np.maximum(values, 0) ** 2 / np.sqrt(np.arange(1, count + 1))
-    rows = np.arange(len(points))[:, None]
-    links = np.zeros_like(similarity)
-    links[rows, columns] = weights
-    links[columns, rows] += weights
-    return links
+def _links(points: Vectors, own_weights: NDArray[np.float64]) -> list[tuple[Vectors, Integers]]:
+    """Each row's weights and neighbours. Links go both ways: the nearer and the higher ranked, the heavier."""
+    rows, count = np.arange(len(points)), min(_NEIGHBOURS, 2 + len(points) // 8)
+    neighbours, cosines = nearest(points, rows, count)
+    weights = (np.maximum(cosines, 0) ** 2 / np.sqrt(np.arange(1, count + 1))).ravel()
+    starts = np.concatenate([rows.repeat(count), neighbours.ravel(), rows])
+    ends = np.concatenate([neighbours.ravel(), rows.repeat(count), rows])
+    all_weights = np.concatenate([weights, weights, own_weights], dtype=np.float32)
+    links_of = np.split(np.argsort(starts, kind="stable"), np.bincount(starts).cumsum()[:-1])
+    return [(all_weights[links], ends[links]) for links in links_of]
 
 
 def _wording(texts: Sequence[str]) -> Vectors:
