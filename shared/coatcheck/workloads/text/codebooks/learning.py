@@ -71,9 +71,8 @@ class Lessons:
 
     def _credit(self, nearness: Vectors) -> Vectors:
         """An example does not say which passage earned its theme, so the nearest ones share the credit."""
-        weights = np.exp((nearness - self._best(nearness)[self.example_of]) / _SOFTNESS, dtype=np.float32)
-        shares: Vectors = weights / np.add.reduceat(weights, self._starts)[self.example_of]
-        return shares
+        weights = np.exp((nearness - self._best(nearness)[self.example_of]) / _SOFTNESS)
+        return (weights / np.add.reduceat(weights, self._starts)[self.example_of]).astype(np.float32)
 
     def _best(self, by_passage: Vectors) -> Vectors:
         """For each example, the highest value among its passages."""
