@@ -11,6 +11,7 @@ import csv
 import json
 import os
 import random
+import re
 import resource
 import subprocess
 import sys
@@ -85,8 +86,9 @@ def main(survey, peer_python):
         ours, theirs = map(median, zip(*runs, strict=True))
         print(f"{label}: {ours:.2f} s, BERTopic {theirs:.2f} s: {theirs / ours:.2f} times as fast", flush=True)
 
-    # Equal passages are encoded only once, so numbers make most of them differ.
-    many = [f"{chance.choice(comments)} {index}".replace(" the ", f" the {index} ") for index in range(50_000)]
+    # Equal passages are encoded only once, so a number ends each. They pass the limit of passages.
+    pairs = (" ".join(chance.choices(comments, k=2)) for _ in range(50_000))
+    many = [re.sub(r"\b(?=[.,!]|$)", f" {index}", text) for index, text in enumerate(pairs)]
     small, large = (measure("coatcheck", comments[:100], many[:size]) for size in (5000, 50_000))
     print(f"50,000: {large['last']:.1f} s, {large['last'] / small['last']:.1f} times the time of 5,000")
     print(f"50,000: {large['megabytes']:.0f} MB at the peak")

@@ -55,16 +55,17 @@ def test_chosen_column_becomes_a_report_that_reloads_downloads_and_prints(consol
 
 
 def test_markup_in_an_answer_or_a_name_stays_text(console):
-    page, answers = console.page, [f"{answer} {SCRIPT} <img src=x> **a** &amp;" for answer in REFUNDS[:6]]
+    tags = "<script> <iframe> **a**"  # Well-formed HTML would be removed before the analysis.
+    page, answers = console.page, [f"{tags} {answer}" for answer in REFUNDS[:6]]
     page.get_by_label("Paste answers").fill("\n".join(answers))
     page.get_by_label("Name").fill(SCRIPT)
     page.get_by_label("Fewer").check()
     console.button("Analyze answers").click()
     page.locator(".topic summary").first.click()
-    expect(page.locator(".answers li").first).to_contain_text(f"{SCRIPT} <img src=x> **a** &amp;")
+    expect(page.locator(".answers li").first).to_contain_text(tags)
     expect(page.locator(".insights").first).to_contain_text("<script>")
     expect(page).to_have_title(f"{SCRIPT} · Coatcheck")
-    expect(page.locator("main :is(script, img)")).to_have_count(0)
+    expect(page.locator("main :is(script, iframe)")).to_have_count(0)
 
 
 def test_comparison_names_its_groups_and_marks_the_significant_changes(console):
@@ -86,7 +87,7 @@ def test_keyboard_alone_gets_from_the_form_to_a_topics_answers(console):
     expect(console.button("Try an example")).to_be_focused()
     keyboard.press("Enter")
     expect(console.page.get_by_role("heading", name="What people say")).to_be_visible()
-    for key in ["Tab"] * 4 + ["Enter"]:  # past the three buttons
+    for key in ["Tab"] * 6 + ["Enter"]:  # past the five buttons
         keyboard.press(key)
     expect(console.page.locator(".topic").first.locator(".answers li").first).to_be_visible()
 

@@ -30,7 +30,8 @@ def test_setting_reaches_the_own_construct_and_the_gateway_has_the_own_route(fol
     worker = assembly.properties("Lambda::Function", "GreetWorker")
     assert worker["Environment"]["Variables"]["GREETING_WORD"] == "Ahoy"
     assert assembly.properties("ApiGateway::Method", "greetingsPOST")["HttpMethod"] == "POST"
-    assert "python/greet/routes.py" in assembly.files(assembly.properties("Lambda::LayerVersion")["Content"])
+    shared = assembly.properties("Lambda::LayerVersion", "SharedLayer")
+    assert "python/greet/routes.py" in assembly.files(shared["Content"])
 
 
 def test_own_settings_have_their_defaults_and_a_wrong_one_is_named(folder):
