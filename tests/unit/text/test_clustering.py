@@ -5,6 +5,7 @@ from coatcheck.workloads.text.encoding.encoder import load_encoder, unit
 from coatcheck.workloads.text.topics import clustering
 from coatcheck.workloads.text.topics.groups import group
 from coatcheck.workloads.text.topics.linkage import ONE_OFF, average_linkage
+from coatcheck.workloads.text.topics.refining import merge_twins
 from coatcheck.workloads.text.topics.subjects import subject_vectors
 
 TOPICS = {
@@ -187,3 +188,16 @@ def test_every_cluster_is_in_one_of_a_handful_of_groups(clusters):
 def test_linkage_joins_by_mean_similarity(floor, labels):
     similarity = np.array([[1, 0.9, 0], [0.9, 1, 0.8], [0, 0.8, 1]], np.float32)
     assert average_linkage(similarity, floor).tolist() == labels
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        (["snacks"] * 6, ["free snacks"] * 6, 1),
+        (["quality"] * 6, ["sound"] * 3 + ["sound quality"] * 3, 2),
+        (["card fees"] * 6, ["card limits"] * 6, 2),
+    ],
+)
+def test_close_clusters_are_twins_only_if_one_subject_leads_both(first, second, count):
+    labels = merge_twins(np.repeat([0, 1], 6), around(directions(1), 12, spread=0.3), first + second)
+    assert len(set(labels)) == count

@@ -40,7 +40,8 @@ export function surveyReport(job, result, { title, sets }, signal) {
       : ["Negative topics", mostly("negative")],
     ["Comments in no topic", number(result.unassigned.length)],
   ];
-  const compared = sets ? `${sets.baseline} (baseline) against ${sets.comparison} (comparison)` : "What changed";
+  const named = sets ?? result.setNames;
+  const compared = named ? `${named.baseline} (baseline) against ${named.comparison} (comparison)` : "What changed";
   const legend = h("ul.legend", SENTIMENTS.map((name) => h("li", h(`i.swatch.${name}`), words(name))));
   return h(
     "div.stack",

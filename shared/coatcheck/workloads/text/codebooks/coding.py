@@ -17,8 +17,6 @@ from coatcheck.workloads.text.reading.rows import Row, comments_of
 from coatcheck.workloads.text.topics.finding import find_topics
 from coatcheck.workloads.text.topics.topic import Member, Theme, Topic
 
-_SMALLEST_NEW_TOPIC = 2
-
 
 def apply_codebook(
     codebook: CodebookVersion,
@@ -54,7 +52,10 @@ def apply_codebook(
         replace(Topic.of(own) if own else Topic([], vector), theme=Theme(theme.id, theme.title))
         for theme, own, vector in zip(codebook.themes, coded, coder.title_vectors, strict=True)
     ]
-    topics += [topic for topic in find_topics(rest, request, encoder) if _is_new(topic, coder)]
+    # The rest is mostly scraps, so a new topic must be large for the whole survey, and not only for the rest.
+    smallest = max(2, len(members) ** 0.5 / 4)
+    found_in_rest = find_topics(rest, request, encoder)
+    topics += [topic for topic in found_in_rest if topic.size >= smallest and _is_new(topic, coder)]
     used = CodebookUsed(
         codebook_id=codebook.codebook_id,
         version=codebook.version,
@@ -96,4 +97,4 @@ def _by_theme(members: Sequence[Member], themes: dict[Occurrence, Booleans], cou
 def _is_new(topic: Topic, coder: Coder) -> bool:
     """A cluster of passages that only just missed a theme is no new topic."""
     wording = " ".join(member.passage.canonical for member in topic.members[:3])
-    return topic.size >= _SMALLEST_NEW_TOPIC and coder.rough_margins(topic.centroid[None], [wording]).max() <= 0
+    return bool(coder.rough_margins(topic.centroid[None], [wording]).max() <= 0)

@@ -74,7 +74,7 @@ ADJECTIVES = PRAISE | BLAME | _OTHER_ADJECTIVES
 VAGUE = word_set("""
     time times thing things day days week weeks hour hours minute minutes month months year years people person
     min mins hr hrs one ones two three four five ten first last next end part point case kind sort fact ease stuff
-    item items
+    item items quality
 """)
 # Words that make no point by themselves.
 EMPTY = word_set("good great nice fine best bad better thank time thing one way bit lot first last next")

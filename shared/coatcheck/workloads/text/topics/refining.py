@@ -12,6 +12,7 @@ _PARAPHRASE = 0.48
 """The usual cosine between two ways to say one thing."""
 _SAME_TOPIC = 0.4
 _TWINS = 0.6
+_LEADING = 0.9
 _CLEAR_GAP = 0.18
 """Clusters whose own passages are this much closer than each other's are distinct, however much wording they share."""
 
@@ -61,9 +62,11 @@ def merge_twins(labels: Integers, vectors: Vectors, texts: Sequence[str]) -> Int
     uses = uses.reshape(-1, len(sizes))
     is_keyword = uses > KEYWORD_SHARE * sizes
 
-    # The two must hold most uses of a shared keyword. In a bank's survey, "card" makes no twins.
+    # The two must be led by one keyword, so "camera quality" is no twin of "quality". They must also hold most of its
+    # uses, so "card" makes no twins in a bank's survey.
+    leads = is_keyword & (uses >= _LEADING * uses.max(axis=0, initial=0))
     twins = np.zeros((len(sizes), len(sizes)), np.bool_)
-    for used, is_key in zip(uses, is_keyword, strict=True):
+    for used, is_key in zip(uses, leads, strict=True):
         if is_key.sum() > 1:
             twins |= np.outer(is_key, is_key) & (np.add.outer(used, used) > used.sum() / 2)
     shared = is_keyword.T.astype(np.float32) @ is_keyword
