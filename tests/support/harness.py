@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import threading
 import uuid
 from collections import defaultdict, deque
 from contextlib import contextmanager
@@ -13,6 +14,7 @@ from unittest import mock
 
 import httpx
 from botocore.awsrequest import AWSResponse
+from moto.dynamodb.responses import DynamoHandler
 from moto.server import ThreadedMotoServer
 
 from coatcheck import workloads as registry
@@ -62,6 +64,17 @@ class Delivery:
     request_id: str
 
 
+def _one_table_call_at_a_time():
+    """Moto rolls a transaction back by restoring a copy of the table, which can hold half of another thread's."""
+    lock, call = threading.Lock(), DynamoHandler.call_action
+
+    def locked(handler):
+        with lock:
+            return call(handler)
+
+    return mock.patch.object(DynamoHandler, "call_action", locked)
+
+
 @contextmanager
 def moto_server():
     server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
@@ -85,7 +98,7 @@ def moto_server():
         "QUOTAS": Settings().quotas.model_dump_json(),
     }
     try:
-        with mock.patch.dict(os.environ, environment):
+        with mock.patch.dict(os.environ, environment), _one_table_call_at_a_time():
             yield url
     finally:
         server.stop()
