@@ -22,6 +22,12 @@ def macro_f1(truth, found):
     return mean(2 * pairs[label, label] / sizes[label] for label in set(truth))
 
 
+def flipped(truth, found):
+    """The share of positive and negative texts that got the opposite label."""
+    polar = [(label, guess) for label, guess in zip(truth, found, strict=True) if label != "neutral"]
+    return mean(guess not in (label, "neutral") for label, guess in polar)
+
+
 def adjusted_mutual_information(truth, found):
     """As Vinh, Epps and Bailey (2010) define it, with the arithmetic mean of the entropies."""
     total, first, second = len(truth), Counter(truth).values(), Counter(found).values()

@@ -14,7 +14,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from agreement import adjusted_mutual_information, jaccard, kappa, macro_f1
+from agreement import adjusted_mutual_information, flipped, jaccard, kappa, macro_f1
 from analysis import analyze, comments_in, exported, labelled, read_rows
 
 COMMENTS = 800
@@ -66,10 +66,7 @@ def sentiment(data):
     for name, surveys in {"held out": held_out, "other domains": [read_rows(data / "unseen_sentiment.jsonl")]}.items():
         truth = [row["label"] for rows in surveys for row in rows]
         found = [label for rows in surveys for label in exported([row["sentence"] for row in rows], "sentiment")]
-        flipped = mean(
-            ours not in (theirs, "neutral") for theirs, ours in zip(truth, found, strict=True) if theirs != "neutral"
-        )
-        print(f"{name}: macro-F1 {macro_f1(truth, found):.3f}, {flipped:.1%} flipped")
+        print(f"{name}: macro-F1 {macro_f1(truth, found):.3f}, {flipped(truth, found):.1%} flipped")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from agreement import flipped, macro_f1
 from coatcheck.workloads.text.encoding.encoder import Encoder, Vectors, load_encoder
 from coatcheck.workloads.text.encoding.sentiment import (
     ANSWER_HEAD,
@@ -165,17 +166,6 @@ def fit(features: Vectors, labels: NDArray[np.int64], units: int, seed: int) -> 
             square += 0.01 * (gradient**2 - square)
             weight -= rate * (mean / (np.sqrt(square) + 1e-8) + WEIGHT_DECAY * weight)
     return weights
-
-
-def macro_f1(truth: Sequence[str], found: Sequence[str]) -> float:
-    right = [label for label, guess in zip(truth, found, strict=True) if label == guess]
-    return float(np.mean([2 * right.count(label) / [*truth, *found].count(label) for label in set(truth)]))
-
-
-def flipped(truth: Sequence[str], found: Sequence[str]) -> float:
-    """The share of positive and negative texts that got the opposite label."""
-    polar = [(label, guess) for label, guess in zip(truth, found, strict=True) if label != "neutral"]
-    return sum(guess not in (label, "neutral") for label, guess in polar) / len(polar)
 
 
 if __name__ == "__main__":

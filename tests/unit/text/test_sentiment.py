@@ -8,12 +8,13 @@ from statistics import mean
 import numpy as np
 import pytest
 
+from agreement import flipped, macro_f1
 from coatcheck.workloads.text.encoding.encoder import Encoded, load_encoder
 from coatcheck.workloads.text.encoding.sentiment import LABELS, classify, question_kind
 from coatcheck.workloads.text.models import FileOptions
 from coatcheck.workloads.text.reading.files import read
 from coatcheck.workloads.text.runner import run
-from train_sentiment import TRAINING, flipped, macro_f1, read_csv
+from train_sentiment import TRAINING, read_csv
 
 CASES = Path(__file__).with_name("cases")
 ANSWERS, QUESTIONS = read_csv(CASES / "sentiment_unseen.csv"), read_csv(CASES / "questions_unseen.csv")

@@ -66,7 +66,7 @@ class Encoder:
         # Clustering expects unrelated texts to have a cosine near 0. MiniLM's do; other models' can reach 0.8.
         self._origin = np.zeros(self._width, np.float32)
         if not self.has_features:
-            self._origin = self.encode(_UNRELATED).vectors.mean(axis=0)
+            self._origin = self.vectors(_UNRELATED).mean(axis=0)
 
     def encode(
         self, texts: Sequence[str], on_progress: Callable[[int], None] | None = None, alone: bool = False

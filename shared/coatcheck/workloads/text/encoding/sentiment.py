@@ -92,7 +92,7 @@ def _load(path: Path) -> dict[str, Vectors]:
 def _rough_head(encoder: Encoder) -> Vectors:
     """The networks fit one model only. Any other gets a ridge regression on a few plain phrases."""
     texts, labels = zip(*((text, label) for label, texts in _ANCHORS.items() for text in texts), strict=True)
-    vectors, targets = encoder.encode(texts).vectors, _one_hot(labels)
+    vectors, targets = encoder.vectors(texts), _one_hot(labels)
     similarity = vectors @ vectors.T + np.eye(len(texts), dtype=np.float32)
     weights: Vectors = vectors.T @ np.linalg.solve(similarity, targets - targets.mean(axis=0))
     return weights

@@ -16,7 +16,7 @@ def subject_vectors(vectors: Vectors, encoder: Encoder, theme: str = "") -> Vect
     """Without most of the verdict, which would join "great food" to "great staff" rather than to "cold food"."""
     if theme.strip() and len(vectors):
         # Only what every passage holds of the theme goes. A passage that holds more is about the theme itself.
-        direction = encoder.encode([theme]).vectors[0]
+        direction = encoder.vectors([theme])[0]
         vectors = vectors - _THEME_DISCOUNT * max(0.0, float((vectors @ direction).min())) * direction
     verdicts = _verdict_directions(encoder)
     verdict: Vectors = vectors @ verdicts.T @ verdicts
@@ -25,5 +25,5 @@ def subject_vectors(vectors: Vectors, encoder: Encoder, theme: str = "") -> Vect
 
 @cache
 def _verdict_directions(encoder: Encoder) -> Vectors:
-    directions: Vectors = np.linalg.svd(encoder.encode(VERDICTS).vectors, full_matrices=False).Vh
+    directions: Vectors = np.linalg.svd(encoder.vectors(VERDICTS), full_matrices=False).Vh
     return directions[:_VERDICT_DIRECTIONS]

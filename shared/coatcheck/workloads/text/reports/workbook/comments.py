@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from xlsxwriter import Workbook
 
 from coatcheck.workloads.text.reading.files.names import distinct
-from coatcheck.workloads.text.reading.rows import Comment, Row
+from coatcheck.workloads.text.reading.rows import Comment, Row, comments_of
 from coatcheck.workloads.text.reports.outline import Outline
 from coatcheck.workloads.text.reports.workbook.sheets import TEXT, Column, Sheet, Value, style
 from coatcheck.workloads.text.statistics.findings import Findings
@@ -22,9 +22,7 @@ _NUMBER = re.compile(r"(?=.{1,11}\Z)(?!-0\Z)-?(?:0|[1-9][0-9]*)(?:\.[0-9]*[1-9])
 
 
 def add_comments(book: Workbook, outline: Outline, findings: Findings) -> tuple[str, str]:
-    rows: dict[Comment, list[Row]] = defaultdict(list)
-    for row in findings.rows:
-        rows[row.comment].append(row)
+    rows = comments_of(findings.rows)
     zero = 0 if len(rows) * len(findings.topics) <= MAX_ZEROS else None
     readable = list(_readable(rows, outline, findings))
     flags = [
